@@ -1,0 +1,34 @@
+//! What Apache Avro schemas mean, with Apache Avro's Java library as the reference.
+//!
+//! [`Schema`] is one schema, and [`SchemaSet`] is many files that refer to each other. Both are
+//! views of a [`Graph`]. Mistakes come back as [`Diagnostic`]s that point into the source.
+//!
+//! ```
+//! let schema = avro_model::Schema::parse(r#"{"type": "long", "logicalType": "timestamp-millis"}"#)?;
+//! assert_eq!(schema.canonical_form(), r#""long""#);
+//! # Ok::<(), avro_model::SchemaError>(())
+//! ```
+
+mod defaults;
+mod diagnostic;
+mod fingerprint;
+pub mod fixpoint;
+mod graph;
+mod json;
+mod logical;
+mod name;
+mod parse;
+mod print;
+mod schema;
+mod source;
+mod suggest;
+
+pub use diagnostic::{Diagnostic, SchemaError, Severity};
+pub use graph::{Field, FieldDefault, Graph, Kind, Named, Node, NodeId};
+pub use json::Json;
+pub use logical::{Logical, TimeUnit};
+pub use name::Name;
+pub use parse::SchemaLimits;
+pub use schema::{Schema, SchemaSet};
+pub use source::{Location, Source};
+pub use suggest::closest;

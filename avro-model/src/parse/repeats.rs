@@ -1,0 +1,93 @@
+//! Repeated definitions of a name must agree in shape, logical types and defaults.
+
+use std::collections::HashSet;
+
+use super::Draft;
+use crate::{Diagnostic, Field, Graph, Kind, Location, Node, NodeId};
+
+pub(super) fn check(draft: &mut Draft) {
+    let comparison = Comparison { graph: &draft.graph, broken: &draft.broken };
+    for &(repeat, first) in &draft.repeats {
+        let Some(difference) = comparison.definitions(repeat, first) else { continue };
+        let name = draft.graph[first].branch_name();
+        let message = format!("`{name}` is defined twice, and {}", difference.what);
+        draft.diagnostics.push(
+            Diagnostic::error("conflicting-definition", message)
+                .at(difference.repeat.clone())
+                .related(difference.first.clone(), "the first definition")
+                .help("keep one definition and refer to it by name, or rename one of them"),
+        );
+    }
+}
+
+struct Difference<'g> {
+    what: String,
+    repeat: &'g Location,
+    first: &'g Location,
+}
+
+struct Comparison<'g> {
+    graph: &'g Graph,
+    broken: &'g HashSet<NodeId>,
+}
+
+impl<'g> Comparison<'g> {
+    fn definitions(&self, repeat_id: NodeId, first_id: NodeId) -> Option<Difference<'g>> {
+        let (repeat, first) = (&self.graph[repeat_id], &self.graph[first_id]);
+        let what = match (&repeat.kind, &first.kind) {
+            _ if self.broken.contains(&repeat_id) || self.broken.contains(&first_id) => {
+                return None;
+            }
+            _ if repeat.logical_name() != first.logical_name() => "the logical types differ",
+            (Kind::Record { fields, .. }, Kind::Record { fields: others, .. }) => {
+                let in_field =
+                    fields.iter().zip(others).find_map(|(field, other)| self.fields(field, other));
+                if in_field.is_some() || fields.len() == others.len() {
+                    return in_field;
+                }
+                "one has more fields"
+            }
+            (
+                Kind::Enum { symbols, default },
+                Kind::Enum { symbols: others, default: other_default },
+            ) => match (symbols == others, default == other_default) {
+                (true, true) => return None,
+                (true, false) => "the defaults differ",
+                (false, _) => "the symbols differ",
+            },
+            (Kind::Fixed(size), Kind::Fixed(other)) if size == other => return None,
+            (Kind::Fixed(_), Kind::Fixed(_)) => "the sizes differ",
+            _ => "they are different kinds of type",
+        };
+        Some(Difference { what: what.into(), repeat: &repeat.location, first: &first.location })
+    }
+
+    fn fields(&self, repeat: &'g Field, first: &'g Field) -> Option<Difference<'g>> {
+        let name = &repeat.name;
+        let what = if *name != first.name {
+            format!("one has the field `{name}` where the other has `{}`", first.name)
+        } else if !self.same_type(repeat.node, first.node) {
+            let (here, there) = (self.graph.describe(repeat.node), self.graph.describe(first.node));
+            format!("its field `{name}` is {here} here but {there} in the first")
+        } else if repeat.encoded_default() != first.encoded_default() {
+            format!("the defaults of its field `{name}` differ")
+        } else {
+            return None;
+        };
+        Some(Difference { what, repeat: &repeat.location, first: &first.location })
+    }
+
+    /// Named types inside are the same by name: their own repeats are compared on their own.
+    fn same_type(&self, one: NodeId, other: NodeId) -> bool {
+        if one == other || self.broken.contains(&one) || self.broken.contains(&other) {
+            return true;
+        }
+        let (one, other) = (&self.graph[one], &self.graph[other]);
+        let outline =
+            |node: &Node| (node.kind.type_name(), node.logical_name(), node.kind.children().len());
+        let mut children = one.kind.children().into_iter().zip(other.kind.children());
+        one.named.is_none()
+            && outline(one) == outline(other)
+            && children.all(|(a, b)| self.same_type(a, b))
+    }
+}

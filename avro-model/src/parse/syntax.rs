@@ -1,0 +1,88 @@
+//! Text to JSON with positions, within limits.
+
+use std::sync::Arc;
+
+use jsonc_parser::ast::Value;
+use jsonc_parser::common::Ranged;
+use jsonc_parser::errors::ParseErrorKind;
+use jsonc_parser::{CollectOptions, ParseOptions};
+
+use crate::{Diagnostic, Location, Source};
+
+/// Bounds on the text of one schema.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SchemaLimits {
+    /// The longest text, in bytes. The default is 16 MiB.
+    pub max_bytes: usize,
+    /// The deepest nesting of JSON objects and arrays. The default is 256; at most 512 counts.
+    pub max_depth: usize,
+}
+
+impl Default for SchemaLimits {
+    fn default() -> Self {
+        Self { max_bytes: 16 << 20, max_depth: 256 }
+    }
+}
+
+/// The JSON parser's own bound.
+const DEEPEST_JSON: usize = 512;
+
+/// What Java's parser takes: JSON with comments.
+const DIALECT: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_loose_object_property_names: false,
+    allow_trailing_commas: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+pub(super) fn read<'s>(
+    source: &'s Arc<Source>,
+    limits: &SchemaLimits,
+) -> Result<Value<'s>, Box<Diagnostic>> {
+    let (name, text) = (source.name(), source.text());
+    if text.len() > limits.max_bytes {
+        let (size, limit) = (text.len(), limits.max_bytes);
+        let message = format!("{name} has {size} bytes, above the limit of {limit}");
+        let help = "split the schema, or raise `SchemaLimits::max_bytes`";
+        return Err(Diagnostic::error("schema-too-large", message).help(help).into());
+    }
+    let max_depth = limits.max_depth.min(DEEPEST_JSON);
+    let too_deep = |at: usize| {
+        Diagnostic::error("schema-too-deep", format!("the JSON is nested more than {max_depth} deep"))
+            .at(Location::new(source, at..at + 1))
+            .help("define inner types apart and refer to them by name, or raise `SchemaLimits::max_depth`")
+    };
+    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &DIALECT);
+    let parsed = parsed.map_err(|error| match error.kind() {
+        ParseErrorKind::NestingDepthExceeded => too_deep(error.range().start),
+        kind => Diagnostic::error("invalid-json", format!("this is not JSON: {kind}"))
+            .at(Location::new(source, error.range().start..error.range().end))
+            .help("a schema is one JSON value; comments are the only extension"),
+    })?;
+    let value = parsed.value.ok_or_else(|| {
+        Diagnostic::error("invalid-json", format!("{name} is empty"))
+            .help(r#"write a schema, such as {"type": "record", "name": "Order", "fields": []}"#)
+    })?;
+    match first_deeper_than(max_depth, &value) {
+        Some(at) => Err(too_deep(at).into()),
+        None => Ok(value),
+    }
+}
+
+fn first_deeper_than(depth: usize, value: &Value<'_>) -> Option<usize> {
+    let within = |inner| first_deeper_than(depth - 1, inner);
+    match value {
+        Value::Array(_) | Value::Object(_) if depth == 0 => Some(value.start()),
+        Value::Array(array) => array.elements.iter().find_map(within),
+        Value::Object(object) => {
+            object.properties.iter().map(|member| &member.value).find_map(within)
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,389 @@
+//! JSON to nodes. A type that is wrong still gets a node, so that checking can go on around it.
+
+use std::collections::HashMap;
+use std::collections::btree_map::Entry;
+use std::sync::Arc;
+
+use jsonc_parser::ast::{Object, StringLit, Value};
+
+use super::attributes::{Attributes, locate};
+use super::{Draft, Reference};
+use crate::{
+    Diagnostic, Field, FieldDefault, Json, Kind, Location, Logical, Name, Named, Node, NodeId,
+    Source, closest,
+};
+
+pub(super) const COMPLEX_TYPES: [&str; 6] = ["record", "error", "enum", "array", "map", "fixed"];
+
+/// Adds the types of one source to the draft, and returns the top-level one.
+pub(super) fn add(draft: &mut Draft, source: &Arc<Source>, json: &Value<'_>) -> NodeId {
+    Builder { draft, source }.schema(json, "")
+}
+
+struct Builder<'j> {
+    draft: &'j mut Draft,
+    source: &'j Arc<Source>,
+}
+
+impl<'j> Builder<'j> {
+    fn report(&mut self, diagnostic: Diagnostic) {
+        self.draft.diagnostics.push(diagnostic);
+    }
+
+    fn push(&mut self, kind: Kind, location: Location) -> NodeId {
+        let nodes = &mut self.draft.graph.nodes;
+        nodes.push(Node { kind, named: None, logical: None, properties: Vec::new(), location });
+        NodeId(nodes.len() - 1)
+    }
+
+    /// Stands in for a type whose mistake has been reported.
+    fn broken(&mut self, location: Location) -> NodeId {
+        let id = self.push(Kind::Null, location);
+        self.draft.broken.insert(id);
+        id
+    }
+
+    fn schema(&mut self, json: &'j Value<'j>, namespace: &str) -> NodeId {
+        let location = locate(self.source, json);
+        match json {
+            Value::StringLit(name) => match Kind::primitive(&name.value) {
+                Some(kind) => self.push(kind, location),
+                None => self.reference(name, namespace),
+            },
+            Value::Array(union) => {
+                let branches = union.elements.iter().map(|branch| self.schema(branch, namespace));
+                let kind = Kind::Union(branches.collect());
+                self.push(kind, location)
+            }
+            Value::Object(object) => self.object(object, namespace),
+            _ => {
+                let help = match json {
+                    Value::NullKeyword(_) => r#"the null type is written in quotes: "null""#,
+                    _ => "a type is a name in quotes, an object, or an array of branches",
+                };
+                let message = format!("{} is not a type", Json::from_ast(json));
+                self.report(
+                    Diagnostic::error("invalid-type", message).at(location.clone()).help(help),
+                );
+                self.broken(location)
+            }
+        }
+    }
+
+    fn reference(&mut self, name: &StringLit<'_>, namespace: &str) -> NodeId {
+        let placeholder = self.push(Kind::Null, locate(self.source, name));
+        let (name, namespace) = (name.value.to_string(), namespace.to_owned());
+        self.draft.references.push(Reference { placeholder, name, namespace });
+        placeholder
+    }
+
+    fn object(&mut self, object: &'j Object<'j>, namespace: &str) -> NodeId {
+        let location = locate(self.source, object);
+        let mut attributes = Attributes::new(self.source, object);
+        let Some(type_name) = self.type_name(&mut attributes) else {
+            attributes.into_properties(&mut self.draft.diagnostics);
+            return self.broken(location);
+        };
+        let mut inner = |builder: &mut Self, key| match attributes.require(
+            key,
+            &type_name.value,
+            r#""string""#,
+        ) {
+            Some(json) => builder.schema(json, namespace),
+            None => builder.broken(location.clone()),
+        };
+        let kind = match &*type_name.value {
+            "array" => Some(Kind::Array(inner(self, "items"))),
+            "map" => Some(Kind::Map(inner(self, "values"))),
+            other => Kind::primitive(other),
+        };
+        let id = match (kind, &*type_name.value) {
+            (Some(kind), _) => self.push(kind, location),
+            (None, word @ ("record" | "error" | "enum" | "fixed")) => {
+                self.named(word, &mut attributes, namespace, location)
+            }
+            (None, word) => match intended_definition(word, &attributes) {
+                Some(intended) => {
+                    let error = Diagnostic::error(
+                        "unknown-type",
+                        format!("`{word}` is not a kind of type"),
+                    );
+                    self.report(
+                        error
+                            .at(locate(self.source, type_name))
+                            .help(format!("did you mean `{intended}`?")),
+                    );
+                    self.named(intended, &mut attributes, namespace, location)
+                }
+                None => {
+                    self.warn_of_stray_logical_type(
+                        &attributes,
+                        "a reference to a named type",
+                        "the type's definition".into(),
+                    );
+                    return self.reference(type_name, namespace);
+                }
+            },
+        };
+        self.annotate(id, attributes);
+        id
+    }
+
+    fn type_name(&mut self, attributes: &mut Attributes<'j>) -> Option<&'j StringLit<'j>> {
+        if let Some(protocol) =
+            attributes.peek("protocol").filter(|_| attributes.peek("type").is_none())
+        {
+            let error = Diagnostic::error("invalid-type", "this is a protocol, not a schema");
+            let help = "save the array under `types` as the schema, with a namespace on each type";
+            self.report(error.at(locate(self.source, protocol)).help(help));
+            return None;
+        }
+        if let Some(nested @ (Value::Array(_) | Value::Object(_))) = attributes.peek("type") {
+            let error = Diagnostic::error(
+                "invalid-type",
+                "only a field's `type` can be an object or a union",
+            );
+            let help = r#"remove the {"type": ..} around it"#;
+            self.report(error.at(locate(self.source, nested)).help(help));
+            return None;
+        }
+        attributes.require_string("type", "schema", r#""record""#)
+    }
+
+    fn annotate(&mut self, id: NodeId, mut attributes: Attributes<'j>) {
+        let declared = attributes.peek("logicalType");
+        attributes.warn_of_misspelt("logicalType");
+        let node = &mut self.draft.graph.nodes[id.0];
+        node.properties = attributes.into_properties(&mut self.draft.diagnostics);
+        let Some(declared) = declared else { return };
+        match Logical::declared_on(node) {
+            Ok(logical) => node.logical = logical,
+            Err(ignored) => {
+                let message =
+                    format!("{}, so this is a plain {}", ignored.reason, node.kind.type_name());
+                let warning = Diagnostic::warning("invalid-logical-type", message);
+                self.report(warning.at(locate(self.source, declared)).help(ignored.help));
+            }
+        }
+    }
+
+    fn named(
+        &mut self,
+        word: &str,
+        attributes: &mut Attributes<'j>,
+        enclosing: &str,
+        whole: Location,
+    ) -> NodeId {
+        let declared = attributes.optional("namespace");
+        let declared =
+            declared.and_then(|json| attributes.string(json, "`namespace`", r#""com.example""#));
+        let namespace = declared.map_or(enclosing, |declared| &declared.value);
+        let literal = attributes.require_string("name", word, r#""Order""#);
+        let name = Name::new(literal.map_or("", |literal| &literal.value), namespace);
+        let id = match literal {
+            Some(literal) => self.define(&name, locate(self.source, literal)),
+            None => self.broken(whole),
+        };
+        let aliases =
+            attributes.aliases().iter().map(|alias| Name::new(alias, name.namespace())).collect();
+        attributes.warn_of_misspelt("aliases");
+        attributes.warn_of_misspelt("namespace");
+        let doc = attributes.doc();
+        let kind = match word {
+            "enum" => self.enumeration(attributes),
+            "fixed" => Kind::Fixed(size(attributes).unwrap_or_else(|| {
+                self.draft.broken.insert(id);
+                0
+            })),
+            _ => Kind::Record {
+                fields: self.fields(attributes, name.namespace()),
+                is_error: word == "error",
+            },
+        };
+        let node = &mut self.draft.graph.nodes[id.0];
+        (node.kind, node.named) = (kind, Some(Named { name, aliases, doc }));
+        id
+    }
+
+    fn define(&mut self, name: &Name, location: Location) -> NodeId {
+        if Kind::primitive(name.full()).is_some() {
+            let error = Diagnostic::error("invalid-name", format!("`{name}` is a primitive type"));
+            self.report(error.at(location.clone()).help("choose another name"));
+        }
+        self.check_spelling(name.simple(), &location);
+        let id = self.push(Kind::Null, location);
+        match self.draft.graph.names.entry(name.clone()) {
+            Entry::Occupied(first) => self.draft.repeats.push((id, *first.get())),
+            Entry::Vacant(entry) => drop(entry.insert(id)),
+        }
+        id
+    }
+
+    /// Registries hold names that Java's default validator rejects, so they only get a warning.
+    fn check_spelling(&mut self, name: &str, location: &Location) {
+        let starts_well = name.starts_with(|first: char| first == '_' || first.is_alphabetic());
+        if !starts_well || !name.chars().all(|each| each == '_' || each.is_alphanumeric()) {
+            let message =
+                format!("`{name}` is not a valid Avro name, and other libraries may reject it");
+            let help = "start with a letter or `_`, and go on with letters, digits or `_`";
+            self.report(
+                Diagnostic::warning("invalid-name", message).at(location.clone()).help(help),
+            );
+        }
+    }
+
+    /// Checks the name of a field or a symbol against its siblings.
+    fn member(
+        &mut self,
+        what: &str,
+        name: &'j StringLit<'j>,
+        seen: &mut HashMap<&'j str, Location>,
+    ) {
+        let location = locate(self.source, name);
+        self.check_spelling(&name.value, &location);
+        if let Some(first) = seen.insert(&name.value, location.clone()) {
+            let error = Diagnostic::error(
+                "duplicate-name",
+                format!("the {what} `{}` appears twice", name.value),
+            );
+            self.report(
+                error
+                    .at(location)
+                    .related(first, "first here")
+                    .help("rename or remove one of them"),
+            );
+        }
+    }
+
+    fn enumeration(&mut self, attributes: &mut Attributes<'j>) -> Kind {
+        let mut seen = HashMap::new();
+        let mut symbols = Vec::new();
+        for json in attributes.require_array("symbols", "enum", r#"["OPEN", "CLOSED"]"#) {
+            if let Some(symbol) = attributes.string(json, "a symbol", r#""OPEN""#) {
+                self.member("symbol", symbol, &mut seen);
+                symbols.push(symbol.value.to_string());
+            }
+        }
+        attributes.warn_of_misspelt("default");
+        // The attribute stays among the properties, so that it is printed even when it is invalid.
+        let declared = attributes.peek("default").filter(|json| json.as_null_keyword().is_none());
+        let wanted = declared.and_then(Value::as_string_lit).map(|symbol| &*symbol.value);
+        let default = symbols.iter().position(|symbol| Some(symbol.as_str()) == wanted);
+        if let (Some(json), None) = (declared, default) {
+            let near =
+                wanted.and_then(|wanted| closest(wanted, symbols.iter().map(String::as_str)));
+            let help = near
+                .map_or("name one of the symbols".into(), |near| format!("did you mean `{near}`?"));
+            let message = "this default is not a symbol of the enum, so the enum has no default";
+            self.report(
+                Diagnostic::warning("invalid-default", message)
+                    .at(locate(self.source, json))
+                    .help(help),
+            );
+        }
+        Kind::Enum { symbols, default }
+    }
+
+    fn fields(&mut self, record: &mut Attributes<'j>, namespace: &str) -> Vec<Field> {
+        const EXAMPLE: &str = r#"{"name": "id", "type": "long"}"#;
+        let mut seen = HashMap::new();
+        let mut fields = Vec::new();
+        for json in record.require_array("fields", "record", &format!("[{EXAMPLE}]")) {
+            match json {
+                Value::Object(object) => fields.extend(self.field(object, namespace, &mut seen)),
+                _ => record.invalid(json, "a field must be an object".into(), EXAMPLE),
+            }
+        }
+        fields
+    }
+
+    fn field(
+        &mut self,
+        object: &'j Object<'j>,
+        namespace: &str,
+        seen: &mut HashMap<&'j str, Location>,
+    ) -> Option<Field> {
+        let mut attributes = Attributes::new(self.source, object);
+        let name = attributes.require_string("name", "field", r#""id""#);
+        let declared = attributes.require("type", "field", r#""string""#);
+        let node = match declared {
+            Some(json) => self.schema(json, namespace),
+            None => self.broken(locate(self.source, object)),
+        };
+        self.warn_of_logical_type_on_field(&attributes, node);
+        let default = attributes.take("default").map(|json| FieldDefault {
+            json: Json::from_ast(json),
+            encoded: None,
+            location: locate(self.source, json),
+        });
+        let (doc, aliases) = (attributes.doc(), attributes.aliases());
+        attributes.warn_of_misspelt("default");
+        attributes.warn_of_misspelt("aliases");
+        let properties = attributes.into_properties(&mut self.draft.diagnostics);
+        let name = name?;
+        self.member("field", name, seen);
+        let location = locate(self.source, name);
+        Some(Field {
+            name: name.value.to_string(),
+            node,
+            aliases,
+            doc,
+            default,
+            properties,
+            location,
+        })
+    }
+
+    fn warn_of_logical_type_on_field(&mut self, field: &Attributes<'j>, id: NodeId) {
+        let Some(logical) = field.peek("logicalType").map(Json::from_ast) else { return };
+        let graph = &self.draft.graph;
+        let branches =
+            if let Kind::Union(branches) = &graph[id].kind { &branches[..] } else { &[id] };
+        let target =
+            branches.iter().map(|id| &graph[*id]).find(|node| !matches!(node.kind, Kind::Null));
+        if target.is_some_and(|node| node.property("logicalType") == Some(&logical)) {
+            return;
+        }
+        let type_name =
+            target.map(|node| node.kind.type_name()).filter(|name| Kind::primitive(name).is_some());
+        let remedy = type_name.map_or("the type's definition".into(), |type_name| {
+            let parameters = ["precision", "scale"].into_iter().filter_map(|key| {
+                Some(format!(", \"{key}\": {}", Json::from_ast(field.peek(key)?)))
+            });
+            let parameters: String = parameters.collect();
+            format!(r#"the type: {{"type": "{type_name}", "logicalType": {logical}{parameters}}}"#)
+        });
+        self.warn_of_stray_logical_type(field, "a field", remedy);
+    }
+
+    fn warn_of_stray_logical_type(
+        &mut self,
+        attributes: &Attributes<'j>,
+        place: &str,
+        home: String,
+    ) {
+        if let Some(json) = attributes.peek("logicalType") {
+            let message = format!("`logicalType` has no effect on {place}");
+            let warning = Diagnostic::warning("misplaced-logical-type", message);
+            self.report(warning.at(locate(self.source, json)).help(format!("move it into {home}")));
+        }
+    }
+}
+
+/// The kind of definition that an object with an unknown `type` was meant to be. Without a body,
+/// it is a reference.
+fn intended_definition(word: &str, attributes: &Attributes<'_>) -> Option<&'static str> {
+    let bodies = [("fields", "record"), ("symbols", "enum"), ("size", "fixed")];
+    let (_, intended) = bodies.into_iter().find(|(body, _)| attributes.peek(body).is_some())?;
+    (attributes.peek("name").is_some() && !word.contains('.')).then_some(intended)
+}
+
+fn size(attributes: &mut Attributes<'_>) -> Option<usize> {
+    let json = attributes.require("size", "fixed", "16")?;
+    let size = json.as_number_lit().and_then(|number| number.value.parse::<i32>().ok());
+    let size = size.and_then(|size| usize::try_from(size).ok());
+    if size.is_none() {
+        attributes.invalid(json, "`size` must be a whole number of bytes, below 2^31".into(), "16");
+    }
+    size
+}

@@ -1,0 +1,134 @@
+//! Parsed schemas, alone and in sets.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use crate::fingerprint::crc64_avro;
+use crate::print::{Style, print};
+use crate::{Diagnostic, Graph, Name, NodeId, SchemaError, SchemaLimits, Source};
+
+/// One Avro schema with every type that it refers to. Cloning is cheap.
+///
+/// Two schemas are equal if their canonical forms and their logical types agree: a value then has
+/// the same bytes and the same meaning under both. Docs, defaults and aliases do not count.
+#[derive(Clone)]
+pub struct Schema {
+    graph: Arc<Graph>,
+    root: NodeId,
+    fingerprint: OnceLock<u64>,
+}
+
+impl Schema {
+    /// Parses a self-contained schema as leniently as registries store them: comments, odd names
+    /// and invalid defaults are accepted. [`SchemaSet`] reports those, and takes references.
+    pub fn parse(json: &str) -> Result<Self, SchemaError> {
+        Self::parse_with(json, &SchemaLimits::default())
+    }
+
+    /// As [`Schema::parse`], under other limits.
+    pub fn parse_with(json: &str, limits: &SchemaLimits) -> Result<Self, SchemaError> {
+        let set = SchemaSet::parse_with([Source::new("schema", json)], limits)?;
+        Ok(set.schema(set.roots[0]))
+    }
+
+    /// The schema as compact JSON, with its docs, defaults, aliases and properties. Each named
+    /// type is defined at its first use.
+    pub fn to_json(&self) -> String {
+        print(&self.graph, self.root, Style::Complete)
+    }
+
+    /// The specification's Parsing Canonical Form.
+    pub fn canonical_form(&self) -> String {
+        print(&self.graph, self.root, Style::Canonical)
+    }
+
+    /// The CRC-64-AVRO fingerprint of the canonical form. Like Java's, it ignores logical types,
+    /// so compare schemas with `==` instead.
+    pub fn fingerprint(&self) -> u64 {
+        *self.fingerprint.get_or_init(|| crc64_avro(self.canonical_form().as_bytes()))
+    }
+
+    /// The full name of a record, an enum or a fixed.
+    pub fn name(&self) -> Option<&Name> {
+        self.graph[self.root].name()
+    }
+
+    /// The graph that holds the schema's types, and perhaps others.
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    /// The top-level type.
+    pub fn root(&self) -> NodeId {
+        self.root
+    }
+}
+
+impl PartialEq for Schema {
+    fn eq(&self, other: &Self) -> bool {
+        let identity = |schema: &Self| print(&schema.graph, schema.root, Style::Identity);
+        self.fingerprint() == other.fingerprint() && identity(self) == identity(other)
+    }
+}
+
+impl Eq for Schema {}
+
+impl fmt::Debug for Schema {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Schema({})", self.to_json())
+    }
+}
+
+/// Schemas that may refer to each other's types, in any order and in cycles.
+#[derive(Clone, Debug)]
+pub struct SchemaSet {
+    pub(crate) graph: Arc<Graph>,
+    pub(crate) roots: Vec<NodeId>,
+    pub(crate) warnings: Vec<Diagnostic>,
+}
+
+impl SchemaSet {
+    /// Parses and links the sources. Of equal definitions of one name, the first is kept.
+    pub fn parse(sources: impl IntoIterator<Item = Source>) -> Result<Self, SchemaError> {
+        Self::parse_with(sources, &SchemaLimits::default())
+    }
+
+    /// As [`SchemaSet::parse`], under other limits.
+    pub fn parse_with(
+        sources: impl IntoIterator<Item = Source>,
+        limits: &SchemaLimits,
+    ) -> Result<Self, SchemaError> {
+        crate::parse::parse(sources.into_iter().map(Arc::new).collect(), limits)
+    }
+
+    /// Every type in the set.
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    /// The top-level type of each source, in the order given.
+    pub fn roots(&self) -> &[NodeId] {
+        &self.roots
+    }
+
+    /// The mistakes that did not stop parsing.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// The schema of the named type with this full name.
+    pub fn get(&self, full_name: &str) -> Option<Schema> {
+        self.graph.names.get(&Name::new(full_name, "")).map(|id| self.schema(*id))
+    }
+
+    /// The schema whose top-level type is `root`.
+    pub fn schema(&self, root: NodeId) -> Schema {
+        Schema { graph: Arc::clone(&self.graph), root, fingerprint: OnceLock::new() }
+    }
+
+    /// The JSON of one type, with the named types inside it left as references. The definitions
+    /// of a whole set are together no longer than its sources, give or take namespaces.
+    pub fn definition(&self, id: NodeId) -> String {
+        print(&self.graph, id, Style::Definition)
+    }
+}
