@@ -34,6 +34,17 @@ impl Graph {
         self.names.iter().map(|(name, id)| (name, *id))
     }
 
+    /// For a union of null and one other branch: null's position, and the other branch.
+    pub fn nullable(&self, id: NodeId) -> Option<(usize, NodeId)> {
+        let Kind::Union(branches) = &self[id].kind else { return None };
+        let null = branches.iter().position(|branch| matches!(self[*branch].kind, Kind::Null))?;
+        (branches.len() == 2).then(|| (null, branches[1 - null]))
+    }
+
+    pub(crate) fn without_null(&self, id: NodeId) -> NodeId {
+        self.nullable(id).map_or(id, |(_, other)| other)
+    }
+
     /// A short description of a type for messages, such as `array of long (timestamp-millis)`.
     pub fn describe(&self, id: NodeId) -> String {
         const BRANCHES_SHOWN: usize = 8;

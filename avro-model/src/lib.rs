@@ -9,8 +9,11 @@
 //! # Ok::<(), avro_model::SchemaError>(())
 //! ```
 
+mod compatibility;
 mod defaults;
 mod diagnostic;
+#[cfg(feature = "files")]
+mod files;
 mod fingerprint;
 pub mod fixpoint;
 mod graph;
@@ -19,16 +22,19 @@ mod logical;
 mod name;
 mod parse;
 mod print;
+pub mod resolution;
 mod schema;
 mod source;
 mod suggest;
 
+pub use compatibility::{Level, UnknownLevel};
 pub use diagnostic::{Diagnostic, SchemaError, Severity};
 pub use graph::{Field, FieldDefault, Graph, Kind, Named, Node, NodeId};
 pub use json::Json;
 pub use logical::{Logical, TimeUnit};
 pub use name::Name;
 pub use parse::SchemaLimits;
+pub use resolution::{Class, Direction, Finding, Rule};
 pub use schema::{Schema, SchemaSet};
 pub use source::{Location, Source};
 pub use suggest::closest;

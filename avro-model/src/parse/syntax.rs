@@ -24,6 +24,14 @@ impl Default for SchemaLimits {
     }
 }
 
+impl SchemaLimits {
+    pub(crate) fn too_large(&self, name: &str) -> Diagnostic {
+        let message = format!("{name} is longer than the limit of {} bytes", self.max_bytes);
+        Diagnostic::error("schema-too-large", message)
+            .help("split the schema, or raise `SchemaLimits::max_bytes`")
+    }
+}
+
 /// The JSON parser's own bound.
 const DEEPEST_JSON: usize = 512;
 
@@ -47,10 +55,7 @@ pub(super) fn read<'s>(
 ) -> Result<Value<'s>, Box<Diagnostic>> {
     let (name, text) = (source.name(), source.text());
     if text.len() > limits.max_bytes {
-        let (size, limit) = (text.len(), limits.max_bytes);
-        let message = format!("{name} has {size} bytes, above the limit of {limit}");
-        let help = "split the schema, or raise `SchemaLimits::max_bytes`";
-        return Err(Diagnostic::error("schema-too-large", message).help(help).into());
+        return Err(limits.too_large(name).into());
     }
     let max_depth = limits.max_depth.min(DEEPEST_JSON);
     let too_deep = |at: usize| {

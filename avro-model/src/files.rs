@@ -1,0 +1,119 @@
+//! Schemas from files and folders.
+
+use std::collections::HashSet;
+use std::fmt::Display;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use crate::{Diagnostic, SchemaError, SchemaLimits, SchemaSet, Source};
+
+impl SchemaSet {
+    /// Reads and links files, and the `.avsc` files below folders. Hidden files and folders,
+    /// which editors and archivers leave behind, are passed over.
+    ///
+    /// Files are taken in the order of their paths, so the order of `paths` makes no difference.
+    pub fn load(
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+        limits: &SchemaLimits,
+    ) -> Result<Self, SchemaError> {
+        let (mut files, mut failures) = (Vec::new(), Vec::new());
+        for path in paths {
+            match schema_files(path.as_ref()) {
+                Ok(found) => files.extend(found),
+                Err(failure) => failures.push(*failure),
+            }
+        }
+        if files.is_empty() && failures.is_empty() {
+            failures.push(
+                Diagnostic::error("no-schemas", "no path was given")
+                    .help("name a schema file or a folder of them"),
+            );
+        }
+        files.sort_by_cached_key(|file| display(file));
+        let mut seen = HashSet::new();
+        files.retain(|file| seen.insert(fs::canonicalize(file).unwrap_or_else(|_| file.clone())));
+        let sources = files
+            .iter()
+            .filter_map(|file| read(file, limits).map_err(|failure| failures.push(*failure)).ok());
+        let sources: Vec<_> = sources.collect();
+        if failures.is_empty() { Self::parse_with(sources, limits) } else { Err(failures.into()) }
+    }
+}
+
+fn schema_files(root: &Path) -> Result<Vec<PathBuf>, Box<Diagnostic>> {
+    if !fs::metadata(root).map_err(|cause| missing(root, cause))?.is_dir() {
+        return Ok(vec![root.to_owned()]);
+    }
+    let is_hidden = |path: &Path| {
+        path != root
+            && path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    };
+    let is_schema = |path: &Path| {
+        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("avsc"))
+    };
+    let mut files = Vec::new();
+    for entry in WalkDir::new(root)
+        .follow_links(true)
+        .into_iter()
+        .filter_entry(|entry| !is_hidden(entry.path()))
+    {
+        match entry {
+            Ok(entry) if is_schema(entry.path()) && !entry.file_type().is_dir() => {
+                files.push(entry.into_path())
+            }
+            Ok(_) => {}
+            // A link that dangles, such as an editor's lock, or one that leads back up.
+            Err(error)
+                if error.path().is_some_and(|path| {
+                    is_hidden(path) || (path.is_symlink() && !is_schema(path))
+                }) => {}
+            Err(error) => return Err(unreadable(root, error)),
+        }
+    }
+    if files.is_empty() {
+        let error = Diagnostic::error("no-schemas", format!("{} has no .avsc file", display(root)));
+        return Err(error
+            .help("put schemas in it, or name a file with another extension by its own path")
+            .into());
+    }
+    Ok(files)
+}
+
+fn read(file: &Path, limits: &SchemaLimits) -> Result<Source, Box<Diagnostic>> {
+    if fs::metadata(file).is_ok_and(|metadata| metadata.len() > limits.max_bytes as u64) {
+        return Err(limits.too_large(&display(file)).into());
+    }
+    let text = fs::read_to_string(file).map_err(|cause| unreadable(file, cause))?;
+    Ok(Source::new(display(file), &text))
+}
+
+/// The same on every platform, so that the order of files is too.
+fn display(path: &Path) -> String {
+    let path =
+        path.strip_prefix(".").ok().filter(|rest| !rest.as_os_str().is_empty()).unwrap_or(path);
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+fn unreadable(path: &Path, cause: impl Display) -> Box<Diagnostic> {
+    let error =
+        Diagnostic::error("unreadable-path", format!("cannot read {}: {cause}", display(path)));
+    error.help("a schema is a readable file of UTF-8 text").into()
+}
+
+fn missing(path: &Path, cause: impl Display) -> Box<Diagnostic> {
+    let here = std::env::current_dir().unwrap_or_default();
+    let siblings =
+        fs::read_dir(here.join(path).parent().unwrap_or(&here)).into_iter().flatten().flatten();
+    let siblings: Vec<_> =
+        siblings.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    let near = path.file_name().and_then(|name| {
+        crate::closest(&name.to_string_lossy(), siblings.iter().map(String::as_str))
+    });
+    let help = match near {
+        Some(near) => format!("did you mean `{}`?", display(&path.with_file_name(near))),
+        None => format!("relative paths start from {}", here.display()),
+    };
+    unreadable(path, cause).help(help).into()
+}

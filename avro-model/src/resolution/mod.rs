@@ -1,0 +1,145 @@
+//! Schema resolution: how data of a writer's schema is read as a reader's.
+//!
+//! One walk over the pair of schemas yields both the [`Plan`] that a decoder follows and the
+//! [`Finding`]s that a compatibility check reports, so the two cannot disagree.
+
+mod finding;
+mod matching;
+mod meaning;
+mod path;
+mod planner;
+mod records;
+mod simplify;
+mod skips;
+
+pub use finding::{Class, Direction, Finding, Rule};
+pub use skips::{Skip, SkipId, Skips};
+
+use crate::Schema;
+
+/// How to read one writer's data as one reader's. It borrows the reader's defaults and names.
+#[derive(Debug)]
+pub struct Plan<'r> {
+    steps: Vec<Step<'r>>,
+    root: StepId,
+    skips: Skips,
+    findings: Vec<Finding>,
+    refuses_everything: bool,
+}
+
+impl<'r> Plan<'r> {
+    /// Plans the pair, in time near linear in their size.
+    pub fn new(writer: &Schema, reader: &'r Schema) -> Self {
+        planner::plan(writer, reader, Direction::Backward)
+    }
+
+    /// The step for the top-level type.
+    #[inline]
+    pub fn root(&self) -> StepId {
+        self.root
+    }
+
+    /// A step of this plan.
+    #[inline]
+    pub fn step(&self, id: StepId) -> &Step<'r> {
+        &self.steps[id.0]
+    }
+
+    /// How to pass over the writer's fields that the reader lacks.
+    #[inline]
+    pub fn skips(&self) -> &Skips {
+        &self.skips
+    }
+
+    /// Every difference that matters. [`Step::Refuse`] indexes this.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// Whether every value of the writer's meets a [`Step::Refuse`] or a missing symbol.
+    pub fn refuses_everything(&self) -> bool {
+        self.refuses_everything
+    }
+}
+
+/// The findings for one pair, worded for the side that `direction` says is new.
+pub(crate) fn findings(writer: &Schema, reader: &Schema, direction: Direction) -> Vec<Finding> {
+    planner::plan(writer, reader, direction).findings
+}
+
+/// The position of a [`Step`] in its [`Plan`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StepId(usize);
+
+impl StepId {
+    /// Always [`Step::Same`], and the only way a plan refers to it.
+    pub const SAME: Self = Self(0);
+}
+
+/// How to read one of the writer's types as one of the reader's.
+#[derive(Debug)]
+pub enum Step<'r> {
+    /// The bytes are what the reader would have written.
+    Same,
+    /// Read the writer's number and widen it.
+    Number {
+        /// What is on the wire.
+        writer: Number,
+        /// How many of the reader's time units make one of the writer's; otherwise 1.
+        factor: i64,
+    },
+    /// Read a decimal at the writer's scale, which is below the reader's.
+    Rescale {
+        /// The scale on the wire.
+        writer_scale: u32,
+    },
+    /// Read each item of an array, or each value of a map, with this step.
+    Items(StepId),
+    /// For each of the writer's symbols, the reader's position, or the name that the reader lacks.
+    Symbols(Vec<Result<usize, String>>),
+    /// Take these actions in order. Together they fill each of the reader's fields once.
+    Record(Vec<FieldAction<'r>>),
+    /// Read the writer's branch index, and go on with the step at that position.
+    FromUnion(Vec<StepId>),
+    /// Read into one branch of the reader's union.
+    IntoBranch {
+        /// The reader's branch.
+        branch: usize,
+        /// How to read its value.
+        step: StepId,
+    },
+    /// Fail with the finding at this position in [`Plan::findings`].
+    Refuse(usize),
+}
+
+/// A number that can be widened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Number {
+    /// Avro's `int`.
+    Int,
+    /// Avro's `long`.
+    Long,
+    /// Avro's `float`.
+    Float,
+}
+
+/// One part of reading a record.
+#[derive(Debug)]
+pub enum FieldAction<'r> {
+    /// Read the writer's next field into the reader's field at `position`.
+    Read {
+        /// The position among the reader's fields.
+        position: usize,
+        /// How to read it.
+        step: StepId,
+    },
+    /// Fill the reader's field at `position` from its default.
+    Default {
+        /// The position among the reader's fields.
+        position: usize,
+        /// The default in Avro's binary encoding.
+        encoded: &'r [u8],
+    },
+    /// Pass over the writer's next fields, each given with its name.
+    Skip(Vec<(SkipId, String)>),
+}

@@ -1,0 +1,300 @@
+//! The walk over a writer's and a reader's types.
+
+use std::collections::{HashMap, VecDeque};
+
+use super::finding::{Class, Difference, Direction, Finding, Rule};
+use super::matching::{Branches, Choice, names_match, promotes};
+use super::meaning::{self, Conversion};
+use super::path::{PathId, Paths, Segment};
+use super::{Number, Plan, Skips, Step, StepId, simplify};
+use crate::{Graph, Kind, Location, Name, NodeId, Schema};
+
+pub(super) fn plan<'r>(writer: &Schema, reader: &'r Schema, direction: Direction) -> Plan<'r> {
+    let (writer_root, reader_root) =
+        (&writer.graph()[writer.root()], &reader.graph()[reader.root()]);
+    let mut planner = Planner {
+        writer: writer.graph(),
+        reader: reader.graph(),
+        direction,
+        steps: vec![Step::Same],
+        skips: None,
+        aligned: Vec::new(),
+        findings: Vec::new(),
+        paths: Paths::new(reader.name().map_or(reader_root.kind.type_name(), Name::simple)),
+        named_pairs: HashMap::new(),
+        unions: HashMap::new(),
+        records: VecDeque::new(),
+    };
+    let place =
+        Place { path: PathId::ROOT, writer: &writer_root.location, reader: &reader_root.location };
+    let root = planner.pair(writer.root(), reader.root(), place);
+    while let Some((id, writer, reader, path)) = planner.records.pop_front() {
+        planner.steps[id.0] = planner.record(id, writer, reader, path);
+    }
+    let Planner { mut steps, findings, skips, aligned, .. } = planner;
+    let refuses_everything = simplify::refuses_everything(&mut steps, root);
+    let root = simplify::mark_unchanged(&mut steps, root, &aligned);
+    Plan { steps, root, skips: skips.unwrap_or_default(), findings, refuses_everything }
+}
+
+/// Where a pair of types is used: the fields that hold them, or the top-level types.
+#[derive(Clone, Copy)]
+pub(super) struct Place<'l> {
+    pub path: PathId,
+    pub writer: &'l Location,
+    pub reader: &'l Location,
+}
+
+pub(super) struct Planner<'w, 'r> {
+    pub writer: &'w Graph,
+    pub reader: &'r Graph,
+    pub direction: Direction,
+    pub paths: Paths<'r>,
+    /// Made when the first field is skipped.
+    pub skips: Option<Skips>,
+    /// Records and unions whose parts line up, so that they are unchanged if their parts are.
+    pub aligned: Vec<StepId>,
+    steps: Vec<Step<'r>>,
+    findings: Vec<Finding>,
+    named_pairs: HashMap<(NodeId, NodeId), StepId>,
+    unions: HashMap<NodeId, Branches<'r>>,
+    /// Records wait here, because references can chain deeper than the call stack allows.
+    records: VecDeque<(StepId, NodeId, NodeId, PathId)>,
+}
+
+impl<'r> Planner<'_, 'r> {
+    fn push(&mut self, step: Step<'r>) -> StepId {
+        self.steps.push(step);
+        StepId(self.steps.len() - 1)
+    }
+
+    pub fn report(&mut self, difference: Difference, place: Place<'_>) {
+        let Difference { class, rule, message, remedy } = difference;
+        let (writer, reader) = (place.writer.clone(), place.reader.clone());
+        let (location, other_location) = match self.direction {
+            Direction::Backward => (reader, writer),
+            Direction::Forward => (writer, reader),
+        };
+        let (path, direction) = (self.paths.spell(place.path), self.direction);
+        self.findings.push(Finding {
+            class,
+            rule,
+            path,
+            message,
+            remedy,
+            location,
+            other_location,
+            direction,
+            version: None,
+        });
+    }
+
+    pub fn refuse(
+        &mut self,
+        rule: Rule,
+        message: String,
+        remedy: impl Into<String>,
+        place: Place<'_>,
+    ) -> StepId {
+        self.report(Difference::new(Class::Unreadable, rule, message, remedy), place);
+        self.push(Step::Refuse(self.findings.len() - 1))
+    }
+
+    pub fn pair(&mut self, writer_id: NodeId, reader_id: NodeId, place: Place<'_>) -> StepId {
+        let (writer, reader) = (&self.writer[writer_id], &self.reader[reader_id]);
+        let same_kind = writer.kind.type_name() == reader.kind.type_name();
+        match (&writer.kind, &reader.kind) {
+            (Kind::Union(branches), _) => self.writer_union(branches, reader_id, place),
+            (_, Kind::Union(branches)) => self.reader_union(writer_id, reader_id, branches, place),
+            (Kind::Array(from), Kind::Array(to)) | (Kind::Map(from), Kind::Map(to)) => {
+                let path = self.paths.join(place.path, Segment::Items);
+                let items = self.pair(*from, *to, Place { path, ..place });
+                self.push(Step::Items(items))
+            }
+            _ if same_kind && writer.named.is_some() => self.named(writer_id, reader_id, place),
+            (from, to) if same_kind || promotes(from, to) => {
+                self.scalar(writer_id, reader_id, place)
+            }
+            _ => self.mismatch(writer_id, reader_id, place),
+        }
+    }
+
+    fn mismatch(&mut self, writer: NodeId, reader: NodeId, place: Place<'_>) -> StepId {
+        let remedy = match self.writer[writer].kind {
+            Kind::Null => self.direction.choose(
+                "keep the field nullable: data that is already written may hold null",
+                "make the readers' field nullable before any writer's",
+            ),
+            _ => "keep the type, and add a new field with a default for the new one",
+        };
+        let (from, to) = (self.writer.describe(writer), self.reader.describe(reader));
+        self.refuse(
+            Rule::TypeMismatch,
+            format!("the writer's {from} cannot be read as {to}"),
+            remedy,
+            place,
+        )
+    }
+
+    fn scalar(&mut self, writer: NodeId, reader: NodeId, place: Place<'_>) -> StepId {
+        let (writer, reader) = (&self.writer[writer], &self.reader[reader]);
+        let (conversion, difference) = meaning::compare(writer, reader);
+        match difference {
+            Some(found) if found.class == Class::Unreadable => {
+                return self.refuse(found.rule, found.message, found.remedy, place);
+            }
+            Some(found) => self.report(found, place),
+            None => {}
+        }
+        let number = match writer.kind {
+            Kind::Int => Some(Number::Int),
+            Kind::Long => Some(Number::Long),
+            Kind::Float => Some(Number::Float),
+            _ => None,
+        };
+        let is_promoted = promotes(&writer.kind, &reader.kind);
+        match (conversion, number) {
+            (Conversion::RescaleFrom(writer_scale), _) => self.push(Step::Rescale { writer_scale }),
+            (Conversion::Multiply(factor), Some(writer)) => {
+                self.push(Step::Number { writer, factor })
+            }
+            (Conversion::None, Some(writer)) if is_promoted => {
+                self.push(Step::Number { writer, factor: 1 })
+            }
+            _ => StepId::SAME,
+        }
+    }
+
+    fn named(&mut self, writer_id: NodeId, reader_id: NodeId, place: Place<'_>) -> StepId {
+        let (writer, reader) = (&self.writer[writer_id], &self.reader[reader_id]);
+        if let (Some(from), Some(to)) = (&writer.named, &reader.named)
+            && !names_match(from, to)
+        {
+            let message = format!("the writer's {} is not the reader's {}", from.name, to.name);
+            let alias =
+                format!("if it was renamed, give {} \"aliases\": [\"{}\"]", to.name, from.name);
+            let remedy = self
+                .direction
+                .choose(alias, "keep the name: readers know no alias for the new one".into());
+            return self.refuse(Rule::NameMismatch, message, remedy, place);
+        }
+        if let Some(&planned) = self.named_pairs.get(&(writer_id, reader_id)) {
+            return planned;
+        }
+        let place = Place { path: place.path, writer: &writer.location, reader: &reader.location };
+        let id = match (&writer.kind, &reader.kind) {
+            (Kind::Fixed(from), Kind::Fixed(to)) if from == to => {
+                self.scalar(writer_id, reader_id, place)
+            }
+            (Kind::Fixed(from), Kind::Fixed(to)) => {
+                let message = format!("the writer's fixed has {from} bytes and the reader's {to}");
+                self.refuse(
+                    Rule::FixedSize,
+                    message,
+                    "keep the size, and add a new field for the new one",
+                    place,
+                )
+            }
+            (Kind::Enum { symbols: from, .. }, Kind::Enum { symbols: to, default }) => {
+                self.symbols(from, to, *default, place)
+            }
+            _ => {
+                let id = self.push(Step::Same);
+                self.records.push_back((id, writer_id, reader_id, place.path));
+                id
+            }
+        };
+        self.named_pairs.insert((writer_id, reader_id), id);
+        id
+    }
+
+    fn symbols(
+        &mut self,
+        writer: &[String],
+        reader: &[String],
+        default: Option<usize>,
+        place: Place<'_>,
+    ) -> StepId {
+        const SYMBOLS_SHOWN: usize = 20;
+        if writer == reader {
+            return StepId::SAME;
+        }
+        let positions: HashMap<_, _> = reader.iter().zip(0..).collect();
+        let position = |symbol: &String| {
+            positions.get(symbol).copied().or(default).ok_or_else(|| symbol.clone())
+        };
+        let symbols: Vec<_> = writer.iter().map(position).collect();
+        let mut missing: Vec<&str> =
+            symbols.iter().filter_map(|symbol| Some(symbol.as_ref().err()?.as_str())).collect();
+        if missing.len() > SYMBOLS_SHOWN {
+            missing.splice(SYMBOLS_SHOWN.., [".."]);
+        }
+        if !missing.is_empty() {
+            let message =
+                format!("the reader's enum has no default, and lacks {}", missing.join(", "));
+            let remedy = self.direction.choose(
+                "keep every symbol, or give the enum a \"default\" symbol",
+                "give the readers' enum a \"default\" symbol before adding symbols",
+            );
+            self.report(
+                Difference::new(Class::Unreadable, Rule::MissingSymbol, message, remedy),
+                place,
+            );
+        }
+        self.push(Step::Symbols(symbols))
+    }
+
+    fn writer_union(&mut self, branches: &[NodeId], reader: NodeId, place: Place<'_>) -> StepId {
+        let steps: Vec<_> =
+            branches.iter().map(|branch| self.pair(*branch, reader, place)).collect();
+        let keeps_index = |(index, step): (usize, &StepId)| matches!(self.steps[step.0], Step::IntoBranch { branch, .. } if branch == index);
+        let is_aligned = matches!(&self.reader[reader].kind, Kind::Union(to) if to.len() == steps.len())
+            && steps.iter().enumerate().all(keeps_index);
+        let id = self.push(Step::FromUnion(steps));
+        self.aligned.extend(is_aligned.then_some(id));
+        id
+    }
+
+    fn reader_union(
+        &mut self,
+        writer: NodeId,
+        union: NodeId,
+        branches: &[NodeId],
+        mut place: Place<'_>,
+    ) -> StepId {
+        let graph = self.reader;
+        let index = self.unions.entry(union).or_insert_with(|| Branches::new(graph, branches));
+        match index.choose(&self.writer[writer]) {
+            Some(Choice::Branch(branch)) => {
+                if let Some(name) =
+                    graph[branches[branch]].name().filter(|_| index.has_several_named())
+                {
+                    place.path = self.paths.join(place.path, Segment::Branch(name.simple()));
+                }
+                let step = self.pair(writer, branches[branch], place);
+                self.push(Step::IntoBranch { branch, step })
+            }
+            Some(Choice::Ambiguous(one, other)) => {
+                let name = self.writer[writer].branch_name();
+                let [one, other] = [one, other].map(|branch| graph[branches[branch]].branch_name());
+                let message =
+                    format!("the writer's {name} could be the reader's {one} or its {other}");
+                let remedy = format!("give exactly one of them \"aliases\": [\"{name}\"]");
+                self.refuse(Rule::AmbiguousBranch, message, remedy, place)
+            }
+            None => {
+                let (from, to) = (self.writer.describe(writer), graph.describe(union));
+                let remedy = self.direction.choose(
+                    "keep the branch; if its type was renamed, give that an alias",
+                    "add the branch to the readers' union before any writer's",
+                );
+                self.refuse(
+                    Rule::MissingBranch,
+                    format!("the writer's {from} is no branch of the reader's {to}"),
+                    remedy,
+                    place,
+                )
+            }
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! Pairs up the fields of two records.
+
+use std::collections::HashMap;
+
+use super::finding::{Class, Difference, Rule};
+use super::path::{PathId, Segment};
+use super::planner::{Place, Planner};
+use super::{FieldAction, Skip, Skips, Step, StepId};
+use crate::{Field, NodeId, closest};
+
+/// Each added field is compared with each dropped one, up to this many pairs in a record.
+const RENAMES_TRIED: usize = 400;
+
+impl<'w, 'r> Planner<'w, 'r> {
+    pub(super) fn record(
+        &mut self,
+        id: StepId,
+        writer_id: NodeId,
+        reader_id: NodeId,
+        path: PathId,
+    ) -> Step<'r> {
+        let (writer, reader) = (&self.writer[writer_id], &self.reader[reader_id]);
+        let (written, wanted) = (writer.fields(), reader.fields());
+        let targets = match_fields(written, wanted);
+        if written.len() == wanted.len() && targets.iter().copied().eq((0..wanted.len()).map(Some))
+        {
+            self.aligned.push(id);
+        }
+
+        let mut actions = Vec::with_capacity(wanted.len());
+        let mut is_filled = vec![false; wanted.len()];
+        let mut dropped = Vec::new();
+        for (index, (field, target)) in written.iter().zip(targets).enumerate() {
+            let Some(position) = target else {
+                dropped.push((index, field));
+                self.skip(field, &mut actions);
+                continue;
+            };
+            let target = &wanted[position];
+            let path = self.paths.join(path, Segment::Field(&target.name));
+            let place = Place { path, writer: &field.location, reader: &target.location };
+            actions.push(FieldAction::Read {
+                position,
+                step: self.pair(field.node, target.node, place),
+            });
+            is_filled[position] = true;
+        }
+
+        let added: Vec<_> =
+            wanted.iter().enumerate().filter(|(position, _)| !is_filled[*position]).collect();
+        if added.len() * dropped.len() > RENAMES_TRIED {
+            dropped.clear();
+        }
+        for &(position, field) in &added {
+            let former = self.former_self(position, field, &dropped, added.len());
+            let place = Place {
+                path: self.paths.join(path, Segment::Field(&field.name)),
+                writer: former.map_or(&writer.location, |former| &former.location),
+                reader: &field.location,
+            };
+            actions.push(self.absent(position, field, former, place));
+        }
+        Step::Record(actions)
+    }
+
+    fn skip(&mut self, field: &Field, actions: &mut Vec<FieldAction<'r>>) {
+        let skips = self.skips.get_or_insert_with(|| Skips::new(self.writer));
+        let id = skips.of(field.node);
+        match actions.last_mut() {
+            _ if matches!(skips[id], Skip::Bytes(0)) => {}
+            Some(FieldAction::Skip(run)) => run.push((id, field.name.clone())),
+            _ => actions.push(FieldAction::Skip(vec![(id, field.name.clone())])),
+        }
+    }
+
+    fn absent(
+        &mut self,
+        position: usize,
+        field: &'r Field,
+        former: Option<&Field>,
+        place: Place<'_>,
+    ) -> FieldAction<'r> {
+        let name = &field.name;
+        let undo_rename = former.map(|former| {
+            self.direction.choose(
+                format!("if `{}` was renamed, give `{name}` \"aliases\": [\"{0}\"]", former.name),
+                format!(
+                    "if `{name}` was renamed, keep writing it until every reader knows `{}`",
+                    former.name
+                ),
+            )
+        });
+        if let Some(encoded) = field.encoded_default() {
+            if let Some((former, remedy)) = former.zip(undo_rename) {
+                let message = format!(
+                    "the writer's `{}` is dropped, and `{name}` reads as its default",
+                    former.name
+                );
+                self.report(
+                    Difference::new(Class::Warning, Rule::LikelyRename, message, remedy),
+                    place,
+                );
+            }
+            return FieldAction::Default { position, encoded };
+        }
+        let lack = if field.default.is_some() {
+            "the reader's default is invalid"
+        } else {
+            "the reader has no default"
+        };
+        let remedy = self.direction.choose(
+            "give the field a valid default, so that older data stays readable",
+            "keep the field until every reader has a default for it",
+        );
+        let remedy = undo_rename.map_or(remedy.to_owned(), |undo| format!("{remedy}; {undo}"));
+        let step = self.refuse(
+            Rule::MissingDefault,
+            format!("the writer lacks this field, and {lack}"),
+            remedy,
+            place,
+        );
+        FieldAction::Read { position, step }
+    }
+
+    /// The dropped field that `field` probably renames: one of the same type, nullable or not,
+    /// with a similar name, in the same position, or the only one that could be.
+    fn former_self(
+        &self,
+        position: usize,
+        field: &Field,
+        dropped: &[(usize, &'w Field)],
+        added: usize,
+    ) -> Option<&'w Field> {
+        if dropped.is_empty() {
+            return None;
+        }
+        let wanted = self.reader.describe(self.reader.without_null(field.node));
+        let has_same_type = |(_, former): &&(usize, &Field)| {
+            self.writer.describe(self.writer.without_null(former.node)) == wanted
+        };
+        let candidates: Vec<_> = dropped.iter().filter(has_same_type).collect();
+        let near = closest(&field.name, candidates.iter().map(|(_, former)| former.name.as_str()));
+        let by_name = candidates.iter().find(|(_, former)| Some(former.name.as_str()) == near);
+        let by_place = || {
+            candidates
+                .iter()
+                .find(|(index, _)| *index == position || (added, dropped.len()) == (1, 1))
+        };
+        by_name.or_else(by_place).map(|(_, former)| *former)
+    }
+}
+
+/// For each of the writer's fields, the position of the reader's field that takes it.
+///
+/// A reader's field takes its own name if the writer has that. Otherwise it takes one of its
+/// aliases, even from a field of that name, because Java renames the writer's fields first.
+fn match_fields(written: &[Field], wanted: &[Field]) -> Vec<Option<usize>> {
+    if written.iter().map(|field| &field.name).eq(wanted.iter().map(|field| &field.name)) {
+        return (0..wanted.len()).map(Some).collect();
+    }
+    let sources: HashMap<_, _> = written.iter().map(|field| &field.name).zip(0..).collect();
+    let mut targets = vec![None; written.len()];
+    let mut unmatched = Vec::new();
+    for (position, field) in wanted.iter().enumerate().rev() {
+        match sources.get(&field.name) {
+            Some(&source) => targets[source] = Some(position),
+            None => unmatched.push(position),
+        }
+    }
+    let mut is_renamed = vec![false; written.len()];
+    while let Some(position) = unmatched.pop() {
+        let mut aliased =
+            wanted[position].aliases.iter().filter_map(|alias| sources.get(alias).copied());
+        if let Some(source) = aliased.find(|source: &usize| !is_renamed[*source]) {
+            is_renamed[source] = true;
+            unmatched.extend(targets[source].replace(position));
+        }
+    }
+    targets
+}
