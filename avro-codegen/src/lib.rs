@@ -1,0 +1,34 @@
+//! Typed Rust from Apache Avro schemas, in `build.rs`.
+//!
+//! ```no_run
+//! fn main() -> Result<(), avro_codegen::Error> {
+//!     avro_codegen::compile(["schemas"])?;
+//!     Ok(())
+//! }
+//! ```
+//!
+//! The crate that includes the result with `avro_wire::include_avro!()` needs only `avro-wire`.
+//! [`Config`] has the options.
+#![allow(clippy::needless_doctest_main, reason = "the example is a whole build.rs")]
+
+mod cargo;
+mod config;
+mod declaration;
+mod docs;
+mod emit;
+mod error;
+mod generated;
+mod lower;
+
+use std::path::Path;
+
+pub use avro_model::{Diagnostic, SchemaLimits};
+pub use config::Config;
+pub use error::Error;
+pub use generated::{Generated, GeneratedType};
+
+/// Generates Rust for schema files, and for the `.avsc` files below folders, with the default
+/// options. The files may refer to each other in any order. See [`Config::compile`].
+pub fn compile(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Generated, Error> {
+    Config::new().compile(paths)
+}

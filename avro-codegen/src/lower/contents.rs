@@ -1,0 +1,132 @@
+//! What each type holds, directly or not, and where its cycles need a `Box`.
+
+use std::collections::HashSet;
+
+use avro_model::fixpoint::{Holds, Solution, solve};
+use avro_model::{Graph, Kind, Logical, Node, NodeId};
+
+use crate::declaration::Abilities;
+
+/// A larger fixed lives on the heap: copies of an array would overflow a thread's stack.
+pub(super) const LARGEST_BYTE_ARRAY: usize = 16 << 10;
+
+pub(super) struct Contents {
+    /// Each a record or a union, and a record directly inside it.
+    boxed: HashSet<(NodeId, NodeId)>,
+    has_values: Solution,
+    is_acyclic: Solution,
+    has_float: Solution,
+    borrows: Solution,
+    view_owns_heap: Solution,
+}
+
+impl Contents {
+    pub fn new(graph: &Graph) -> Self {
+        let reaches = |is_source: &dyn Fn(usize, &Node) -> bool| {
+            let rule = |(index, node)| {
+                if is_source(index, node) { Holds::Always } else { Holds::IfAny(children(node)) }
+            };
+            solve(graph.nodes().iter().enumerate().map(rule))
+        };
+        let is_acyclic = solve(graph.nodes().iter().map(|node| Holds::IfAll(held_by_value(node))));
+        let has_values = solve(graph.nodes().iter().map(|node| match &node.kind {
+            Kind::Union(_) => Holds::IfAny(children(node)),
+            Kind::Enum { symbols, .. } if symbols.is_empty() => Holds::Never,
+            _ => Holds::IfAll(held_by_value(node)),
+        }));
+        Self {
+            boxed: break_cycles(graph, &is_acyclic),
+            has_float: reaches(&|_, node| matches!(node.kind, Kind::Float | Kind::Double)),
+            borrows: reaches(&|_, node| {
+                node.logical.is_none()
+                    && matches!(node.kind, Kind::String | Kind::Bytes | Kind::Map(_))
+            }),
+            view_owns_heap: reaches(&|index, node| !is_acyclic.holds(index) || is_on_heap(node)),
+            has_values,
+            is_acyclic,
+        }
+    }
+
+    pub fn abilities(&self, id: NodeId) -> Abilities {
+        let view_is_copy = !self.view_owns_heap.holds(id.index());
+        Abilities {
+            has_values: self.has_values.holds(id.index()),
+            is_ordered: !self.has_float.holds(id.index()),
+            is_copy: view_is_copy && !self.borrows(id),
+            view_is_copy,
+        }
+    }
+
+    pub fn borrows(&self, id: NodeId) -> bool {
+        self.borrows.holds(id.index())
+    }
+
+    pub fn is_boxed(&self, owner: NodeId, inner: NodeId) -> bool {
+        self.boxed.contains(&(owner, inner))
+    }
+
+    /// A branch that has a finite value without going through the union, if the first might not.
+    pub fn blank_branch(&self, branches: &[NodeId]) -> Option<usize> {
+        let first = branches.first()?.index();
+        if self.is_acyclic.holds(first) && self.has_values.holds(first) {
+            return None;
+        }
+        let ranks = branches
+            .iter()
+            .enumerate()
+            .filter_map(|(position, id)| Some((self.has_values.rank(id.index())?, position)));
+        ranks.min().map(|(_, position)| position)
+    }
+}
+
+fn children(node: &Node) -> Vec<usize> {
+    node.kind.children().into_iter().map(NodeId::index).collect()
+}
+
+fn held_by_value(node: &Node) -> Vec<usize> {
+    if matches!(node.kind, Kind::Array(_) | Kind::Map(_)) { Vec::new() } else { children(node) }
+}
+
+fn is_on_heap(node: &Node) -> bool {
+    match (node.logical, &node.kind) {
+        (Some(Logical::Decimal { precision, .. }), _) => precision > Logical::COMPACT_PRECISION,
+        (Some(Logical::BigDecimal), _) | (_, Kind::Array(_) | Kind::Map(_)) => true,
+        (_, Kind::Fixed(size)) => *size > LARGEST_BYTE_ARRAY,
+        _ => false,
+    }
+}
+
+/// Takes the edges one by one and boxes those that would close a cycle, so no box is needless.
+/// Union branches come last and so get the boxes: a `None` then allocates nothing.
+fn break_cycles(graph: &Graph, is_acyclic: &Solution) -> HashSet<(NodeId, NodeId)> {
+    let in_cycle = |id: &NodeId| !is_acyclic.holds(id.index());
+    let inner = |id: NodeId| {
+        graph[id].kind.children().into_iter().filter(in_cycle).map(move |child| (id, child))
+    };
+    let fields = graph.named_types().map(|(_, id)| id).filter(in_cycle).flat_map(inner);
+    let (to_records, to_unions): (Vec<_>, Vec<_>) =
+        fields.partition(|(_, field)| graph[*field].named.is_some());
+    let branches = to_unions.iter().flat_map(|(_, union)| inner(*union));
+
+    let mut unboxed = vec![Vec::new(); graph.nodes().len()];
+    let mut boxed = HashSet::new();
+    for (owner, inner) in to_unions.iter().copied().chain(to_records).chain(branches) {
+        if leads_to(&unboxed, inner, owner) {
+            boxed.insert((owner, inner));
+        } else {
+            unboxed[owner.index()].push(inner);
+        }
+    }
+    boxed
+}
+
+fn leads_to(edges: &[Vec<NodeId>], start: NodeId, goal: NodeId) -> bool {
+    let (mut pending, mut seen) = (vec![start], HashSet::new());
+    while let Some(id) = pending.pop() {
+        if id == goal {
+            return true;
+        }
+        pending.extend(edges[id.index()].iter().filter(|next| seen.insert(**next)));
+    }
+    false
+}

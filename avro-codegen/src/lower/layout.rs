@@ -1,0 +1,167 @@
+//! Which Avro types get a declaration, in which module, and under which name.
+//!
+//! Names that the user wrote are given out first, then those made up for unions, then views. So
+//! neither a new union nor turning views on renames anything else.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::Path;
+
+use avro_model::{Graph, Kind, NodeId, SchemaSet};
+
+use super::names::{Case, Scope};
+
+/// A type that gets a declaration.
+pub(super) struct Place {
+    pub node: NodeId,
+    pub module: Vec<String>,
+    pub name: String,
+    /// Whether it is a named type or a whole file, and not a union inside one.
+    pub stands_alone: bool,
+    /// What a union is the type of.
+    pub origin: Option<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Layout {
+    /// Named types come first, ordered by full name.
+    pub places: Vec<Place>,
+    pub positions: HashMap<NodeId, usize>,
+    scopes: HashMap<Vec<String>, Scope>,
+}
+
+impl Layout {
+    pub fn new(schemas: &SchemaSet) -> Self {
+        let graph = schemas.graph();
+        let mut layout = Self::default();
+        let modules = layout.name_modules(graph);
+        layout.place_named_types(graph, &modules);
+        for &root in schemas.roots().iter().filter(|root| graph[**root].named.is_none()) {
+            let file = Path::new(graph[root].location.source().name());
+            let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+            let name = layout.claim(&[], &Case::UpperCamel.apply(&stem));
+            layout.add(Place {
+                node: root,
+                module: Vec::new(),
+                name,
+                stands_alone: true,
+                origin: None,
+            });
+        }
+        for position in 0..layout.places.len() {
+            layout.place_unions_of(graph, position);
+        }
+        layout
+    }
+
+    pub fn claim(&mut self, module: &[String], wanted: &str) -> String {
+        self.scopes.entry(module.to_vec()).or_default().claim(wanted, Case::UpperCamel)
+    }
+
+    fn add(&mut self, place: Place) {
+        self.positions.insert(place.node, self.places.len());
+        self.places.push(place);
+    }
+
+    /// The module of each namespace.
+    fn name_modules<'g>(&mut self, graph: &'g Graph) -> HashMap<&'g str, Vec<String>> {
+        let namespaces: BTreeSet<_> =
+            graph.named_types().map(|(name, _)| name.namespace()).collect();
+        let segments = |namespace: &'g str| {
+            namespace.split('.').filter(move |_| !namespace.is_empty()).collect::<Vec<_>>()
+        };
+        let mut children: BTreeMap<Vec<&str>, BTreeSet<&str>> = BTreeMap::new();
+        for path in namespaces.iter().map(|namespace| segments(namespace)) {
+            for (depth, segment) in path.iter().enumerate() {
+                children.entry(path[..depth].to_vec()).or_default().insert(segment);
+            }
+        }
+        // A parent sorts before its children, so its module is known by their turn.
+        let mut modules = HashMap::from([(Vec::new(), Vec::new())]);
+        for (parent, children) in children {
+            let (module, children): (Vec<String>, _) =
+                (modules[&parent].clone(), Vec::from_iter(children));
+            let names =
+                self.scopes.entry(module.clone()).or_default().claim_all(&children, Case::Snake);
+            for (child, name) in children.into_iter().zip(names) {
+                modules.insert([&parent[..], &[child]].concat(), [&module[..], &[name]].concat());
+            }
+        }
+        namespaces
+            .into_iter()
+            .map(|namespace| (namespace, modules[&segments(namespace)].clone()))
+            .collect()
+    }
+
+    fn place_named_types(&mut self, graph: &Graph, modules: &HashMap<&str, Vec<String>>) {
+        let mut siblings: HashMap<&str, Vec<_>> = HashMap::new();
+        for (name, node) in graph.named_types() {
+            siblings.entry(name.namespace()).or_default().push((name.simple(), self.places.len()));
+            let module = modules[name.namespace()].clone();
+            self.add(Place { node, module, name: String::new(), stands_alone: true, origin: None });
+        }
+        for (namespace, siblings) in siblings {
+            let (names, positions): (Vec<_>, Vec<_>) = siblings.into_iter().unzip();
+            let names = self
+                .scopes
+                .entry(modules[namespace].clone())
+                .or_default()
+                .claim_all(&names, Case::UpperCamel);
+            positions
+                .into_iter()
+                .zip(names)
+                .for_each(|(position, name)| self.places[position].name = name);
+        }
+    }
+
+    fn place_unions_of(&mut self, graph: &Graph, position: usize) {
+        let Place { node, module, name, .. } = &self.places[position];
+        let (node, module, stem) = (*node, module.clone(), name.trim_end_matches('_').to_owned());
+        let Some(record) = graph[node].name() else {
+            return self.place_unions_in(graph, node, &module, &stem, &stem);
+        };
+        for field in graph[node].fields().iter().filter(|field| graph[field.node].named.is_none()) {
+            let wanted = format!("{stem}{}", Case::UpperCamel.apply(&field.name).trim_matches('_'));
+            self.place_unions_in(
+                graph,
+                field.node,
+                &module,
+                &wanted,
+                &format!("{}.{}", record.simple(), field.name),
+            );
+        }
+    }
+
+    /// Gives the outermost union in an unnamed type the name `wanted`.
+    fn place_unions_in(
+        &mut self,
+        graph: &Graph,
+        node: NodeId,
+        module: &[String],
+        wanted: &str,
+        origin: &str,
+    ) {
+        let is_enum = matches!(graph[node].kind, Kind::Union(_)) && graph.nullable(node).is_none();
+        if is_enum && !self.positions.contains_key(&node) {
+            let name = self.claim(module, wanted);
+            self.add(Place {
+                node,
+                module: module.to_vec(),
+                name,
+                stands_alone: false,
+                origin: Some(origin.to_owned()),
+            });
+        }
+        let is_declared = self.positions.contains_key(&node);
+        for child in
+            graph[node].kind.children().into_iter().filter(|child| graph[*child].named.is_none())
+        {
+            let container = if is_enum { child } else { node };
+            let suffix = match graph[container].kind {
+                _ if !is_declared => "",
+                Kind::Array(_) => "Item",
+                _ => "Value",
+            };
+            self.place_unions_in(graph, child, module, &format!("{wanted}{suffix}"), origin);
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! The traits that types implement, each for a [form](crate::form) `F`.
+//!
+//! All decoding is in place: a fresh value is a blank one, decoded into. So a record needs one
+//! function for both, with no cleanup of half-built values and no moves of large ones.
+
+use crate::decoder::Decoder;
+use crate::encoder::Encoder;
+use crate::error::{Error, Result};
+use crate::form::Plain;
+use crate::planned::Planned;
+use crate::{Limits, types};
+
+/// A value that can be written.
+#[diagnostic::on_unimplemented(message = "`{Self}` has no Avro encoding in the form `{F}`")]
+pub trait Encode<F = Plain> {
+    /// Appends the value.
+    fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()>;
+
+    /// Appends the items of an array. Numbers do this in bulk.
+    #[inline]
+    fn write_items(items: &[Self], encoder: &mut Encoder<'_>) -> Result<()>
+    where
+        Self: Sized,
+    {
+        for (index, item) in items.iter().enumerate() {
+            item.write_avro(encoder).map_err(|error| error.at_index(index))?;
+        }
+        Ok(())
+    }
+}
+
+/// A value that can be read from bytes that live for `'a`.
+#[diagnostic::on_unimplemented(message = "`{Self}` cannot be decoded from Avro in the form `{F}`")]
+pub trait Decode<'a, F = Plain>: Sized {
+    /// False for an empty union or enum, and for a record that must contain itself or one of those.
+    const HAS_VALUES: bool = true;
+
+    /// The cheapest value. Only called if `HAS_VALUES`.
+    fn blank_value() -> Self;
+
+    /// Replaces the value with one that was written with the same schema.
+    fn read_avro(&mut self, decoder: &mut Decoder<'a>) -> Result<()>;
+
+    /// Replaces the value by a step that is neither `Same`, `FromUnion` nor `Refuse`.
+    #[inline]
+    fn adapt_avro(&mut self, _: &mut Decoder<'a>, planned: Planned<'_>) -> Result<()> {
+        Err(planned.misfit())
+    }
+
+    /// Reads `count` items of an array to follow its first `filled`. Numbers do this in bulk.
+    #[inline]
+    fn read_items(
+        items: &mut Vec<Self>,
+        filled: usize,
+        count: usize,
+        decoder: &mut Decoder<'a>,
+    ) -> Result<()> {
+        types::array::read_one_by_one::<Self, F>(items, filled, count, decoder, Direct)
+    }
+}
+
+/// An owned type, and the one that borrows its strings and bytes from the input.
+pub trait Viewed<F = Plain>: Sized {
+    /// The borrowing type, or `Self`.
+    type View<'a>: Decode<'a, F> + Encode<F>;
+
+    /// Copies what the view borrows.
+    fn from_view(view: Self::View<'_>) -> Self;
+}
+
+/// One of the two ways to read a value, so that containers are written once for both.
+pub trait Reading: Copy {
+    /// Replaces `value`.
+    fn read<'a, T: Decode<'a, F>, F>(self, value: &mut T, decoder: &mut Decoder<'a>) -> Result<()>;
+
+    /// As [`Decode::read_items`].
+    #[inline]
+    fn read_items<'a, T: Decode<'a, F>, F>(
+        self,
+        items: &mut Vec<T>,
+        filled: usize,
+        count: usize,
+        decoder: &mut Decoder<'a>,
+    ) -> Result<()> {
+        types::array::read_one_by_one::<T, F>(items, filled, count, decoder, self)
+    }
+
+    /// Makes a value and reads it.
+    #[inline]
+    fn read_new<'a, T: Decode<'a, F>, F>(self, decoder: &mut Decoder<'a>) -> Result<T> {
+        require_values::<T, F>()?;
+        let mut value = T::blank_value();
+        self.read(&mut value, decoder)?;
+        Ok(value)
+    }
+}
+
+/// Reading what was written with the reader's own schema.
+#[derive(Clone, Copy)]
+pub struct Direct;
+
+impl Reading for Direct {
+    #[inline]
+    fn read<'a, T: Decode<'a, F>, F>(self, value: &mut T, decoder: &mut Decoder<'a>) -> Result<()> {
+        value.read_avro(decoder)
+    }
+
+    #[inline]
+    fn read_items<'a, T: Decode<'a, F>, F>(
+        self,
+        items: &mut Vec<T>,
+        filled: usize,
+        count: usize,
+        decoder: &mut Decoder<'a>,
+    ) -> Result<()> {
+        T::read_items(items, filled, count, decoder)
+    }
+}
+
+/// Must pass before `blank_value` is called.
+#[inline]
+pub(crate) fn require_values<'a, T: Decode<'a, F>, F>() -> Result<()> {
+    if T::HAS_VALUES { Ok(()) } else { Err(no_value()) }
+}
+
+/// The error for bytes that claim to be of a type without values.
+#[cold]
+pub fn no_value() -> Error {
+    Error::malformed(format_args!("the schema allows no finite value here"))
+}
+
+/// [`Decode::blank_value`], with the type inferred.
+#[inline]
+pub fn blank<'a, T: Decode<'a, F>, F>() -> T {
+    T::blank_value()
+}
+
+/// [`Viewed::from_view`], with the type inferred.
+#[inline]
+pub fn from_view<T: Viewed<F>, F>(view: T::View<'_>) -> T {
+    T::from_view(view)
+}
+
+/// Decodes the default that the generator checked and encoded.
+#[inline]
+pub fn decode_default<'a, T: Decode<'a>>(encoded: &'static [u8]) -> T {
+    let value = Direct.read_new(&mut Decoder::new(encoded, &Limits::NONE));
+    value.expect("the generator encodes only valid defaults")
+}

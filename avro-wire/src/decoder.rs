@@ -1,0 +1,248 @@
+//! Avro's primitives, read within limits.
+
+use crate::codec::{Decode, Reading, require_values};
+use crate::error::{Error, ErrorKind, Result};
+use crate::limits::{Nesting, out_of_stack};
+use crate::{Limits, raw, varint};
+
+/// The state of decoding one value from bytes that live for `'a`.
+pub struct Decoder<'a> {
+    pub(crate) rest: &'a [u8],
+    memory_left: usize,
+    empty_items_left: usize,
+    nesting: Nesting,
+    limits: Limits,
+}
+
+/// Decodes all of `bytes` as one new value.
+#[inline]
+pub(crate) fn decode_new<'a, T: Decode<'a>>(
+    bytes: &'a [u8],
+    limits: &Limits,
+    reading: impl Reading,
+) -> Result<T> {
+    require_values::<T, _>()?;
+    let mut value = T::blank_value();
+    decode_in_place(&mut value, bytes, limits, reading)?;
+    Ok(value)
+}
+
+/// Decodes all of `bytes` into `value`.
+#[inline]
+pub(crate) fn decode_in_place<'a, T: Decode<'a>>(
+    value: &mut T,
+    bytes: &'a [u8],
+    limits: &Limits,
+    reading: impl Reading,
+) -> Result<()> {
+    let mut decoder = Decoder::new(bytes, limits);
+    reading.read(value, &mut decoder)?;
+    if decoder.rest.is_empty() { Ok(()) } else { Err(trailing(decoder.rest.len(), bytes.len())) }
+}
+
+impl<'a> Decoder<'a> {
+    #[inline]
+    pub(crate) fn new(bytes: &'a [u8], limits: &Limits) -> Self {
+        Self {
+            rest: bytes,
+            memory_left: limits.max_memory,
+            empty_items_left: limits.max_empty_items,
+            nesting: Nesting::new(limits),
+            limits: *limits,
+        }
+    }
+
+    /// Reads the fields of the record `name`.
+    #[inline]
+    pub fn record(
+        &mut self,
+        name: &'static str,
+        fields: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        self.nested(fields).map_err(|error| error.in_record(name))
+    }
+
+    #[inline]
+    pub(crate) fn nested(&mut self, fields: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        self.nesting.enter(&self.limits)?;
+        fields(self)?;
+        self.nesting.leave();
+        Ok(())
+    }
+
+    /// For recursion that the Rust types do not bound between one record and the next.
+    #[inline]
+    pub(crate) fn require_stack(&self) -> Result<()> {
+        if self.nesting.has_stack() { Ok(()) } else { Err(out_of_stack(&self.limits)) }
+    }
+
+    /// Counts `bytes` of heap against the value's limit.
+    #[inline]
+    pub(crate) fn charge(&mut self, bytes: usize) -> Result<()> {
+        self.memory_left =
+            self.memory_left.checked_sub(bytes).ok_or_else(|| out_of_memory(&self.limits))?;
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn take(&mut self, length: usize) -> Result<&'a [u8]> {
+        let (taken, rest) = self
+            .rest
+            .split_at_checked(length)
+            .ok_or_else(|| Error::truncated(length, self.rest.len()))?;
+        self.rest = rest;
+        Ok(taken)
+    }
+
+    #[inline]
+    pub(crate) fn fixed<const N: usize>(&mut self) -> Result<&'a [u8; N]> {
+        let (taken, rest) =
+            self.rest.split_first_chunk().ok_or_else(|| Error::truncated(N, self.rest.len()))?;
+        self.rest = rest;
+        Ok(taken)
+    }
+
+    #[inline]
+    pub(crate) fn long(&mut self) -> Result<i64> {
+        let (value, length) = varint::read(self.rest)?;
+        self.rest = &self.rest[length..];
+        Ok(varint::unzigzag(value))
+    }
+
+    #[inline]
+    pub(crate) fn int(&mut self) -> Result<i32> {
+        let value = self.long()?;
+        i32::try_from(value).map_err(|_| too_wide(value))
+    }
+
+    /// Reads a position among `count` branches or symbols.
+    #[inline]
+    pub(crate) fn index(&mut self, count: usize, what: &'static str) -> Result<usize> {
+        // Rotating moves the sign bit above every valid one-byte index.
+        if let [first, rest @ ..] = self.rest
+            && usize::from(first.rotate_right(1)) < count.min(64)
+        {
+            self.rest = rest;
+            return Ok(usize::from(first >> 1));
+        }
+        self.large_index(count, what)
+    }
+
+    #[inline(never)]
+    fn large_index(&mut self, count: usize, what: &'static str) -> Result<usize> {
+        let index = self.long()?;
+        let valid = usize::try_from(index).ok().filter(|index| *index < count);
+        valid.ok_or_else(|| {
+            Error::malformed(format_args!("there is no {what} {index}: the schema has {count}"))
+        })
+    }
+
+    #[inline]
+    pub(crate) fn bytes(&mut self) -> Result<&'a [u8]> {
+        let length = match self.rest {
+            [first, rest @ ..] if first & 0x81 == 0 => {
+                self.rest = rest;
+                usize::from(first >> 1)
+            }
+            [first, second, rest @ ..] if first & 1 == 0 && *second < 0x80 => {
+                self.rest = rest;
+                usize::from(first >> 1 & 0x3f) | usize::from(*second) << 6
+            }
+            _ => self.large_length()?,
+        };
+        self.take(length)
+    }
+
+    #[inline(never)]
+    fn large_length(&mut self) -> Result<usize> {
+        match self.long()? {
+            length @ 0.. => Ok(usize::try_from(length).unwrap_or(usize::MAX)),
+            length => Err(Error::malformed(format_args!("a length is negative: {length}"))),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn string(&mut self) -> Result<&'a str> {
+        let bytes = self.bytes()?;
+        raw::utf8(bytes).ok_or_else(|| not_utf8(bytes))
+    }
+
+    /// Calls `read_block` with the number of items in each block of an array or a map.
+    #[inline]
+    pub(crate) fn blocks(
+        &mut self,
+        mut read_block: impl FnMut(&mut Self, usize) -> Result<()>,
+    ) -> Result<()> {
+        loop {
+            let count = match self.rest {
+                [first, rest @ ..] if first & 0x81 == 0 => {
+                    self.rest = rest;
+                    usize::from(first >> 1)
+                }
+                _ => self.large_count()?,
+            };
+            if count == 0 {
+                return Ok(());
+            }
+            let before = self.rest.len();
+            read_block(self, count)?;
+            // Items can take no bytes, so the input does not bound their number.
+            if self.rest.len() == before {
+                let left = self.empty_items_left.checked_sub(count);
+                self.empty_items_left = left.ok_or_else(|| self.too_many_items(count))?;
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn large_count(&mut self) -> Result<usize> {
+        let count = self.long()?;
+        if count < 0 {
+            // The block's size in bytes follows, which only a reader that skips blindly needs.
+            self.large_length()?;
+        }
+        let count = usize::try_from(count.unsigned_abs()).unwrap_or(usize::MAX);
+        if count > self.rest.len().max(self.empty_items_left) {
+            Err(self.too_many_items(count))
+        } else {
+            Ok(count)
+        }
+    }
+
+    #[cold]
+    fn too_many_items(&self, count: usize) -> Error {
+        let left = self.rest.len();
+        let excess = format!(
+            "{count} items are declared with {left} bytes left, too many even of items that take no bytes"
+        );
+        Error::limit(&excess, self.limits.max_empty_items, "max_empty_items")
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn out_of_memory(limits: &Limits) -> Error {
+    Error::limit("the value takes too many bytes of memory", limits.max_memory, "max_memory")
+}
+
+#[cold]
+#[inline(never)]
+fn too_wide(value: i64) -> Error {
+    Error::malformed(format_args!("{value} has more than an int's 32 bits"))
+}
+
+#[cold]
+#[inline(never)]
+fn not_utf8(bytes: &[u8]) -> Error {
+    let valid = bytes.utf8_chunks().next().map_or(0, |chunk| chunk.valid().len());
+    Error::malformed(format_args!("the string is not UTF-8 from its byte {valid} on"))
+}
+
+#[cold]
+#[inline(never)]
+fn trailing(left: usize, total: usize) -> Error {
+    let message = format_args!(
+        "{left} of {total} bytes are left over after the value: was it written with another schema?"
+    );
+    Error::new(ErrorKind::TrailingBytes, message)
+}

@@ -1,0 +1,78 @@
+//! Avro's primitives, written.
+
+use crate::error::Result;
+use crate::limits::Nesting;
+use crate::{Limits, raw, varint};
+
+/// The state of encoding one value.
+pub struct Encoder<'e> {
+    pub(crate) out: &'e mut Vec<u8>,
+    nesting: Nesting,
+    limits: &'e Limits,
+}
+
+impl<'e> Encoder<'e> {
+    #[inline]
+    pub(crate) fn new(out: &'e mut Vec<u8>, limits: &'e Limits) -> Self {
+        Self { out, nesting: Nesting::new(limits), limits }
+    }
+
+    /// Writes the fields of the record `name`.
+    #[inline]
+    pub fn record(
+        &mut self,
+        name: &'static str,
+        fields: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        self.nesting
+            .enter(self.limits)
+            .and_then(|()| fields(self))
+            .map_err(|error| error.in_record(name))?;
+        self.nesting.leave();
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn int(&mut self, value: i32) {
+        let (bytes, length) = varint::encode_int(varint::zigzag(value.into()) as u32);
+        raw::append_prefix(self.out, bytes, length);
+    }
+
+    #[inline]
+    pub(crate) fn long(&mut self, value: i64) {
+        varint::write_long(self.out, varint::zigzag(value));
+    }
+
+    /// Writes a branch's or a symbol's position, which nearly always takes one byte.
+    #[inline]
+    pub fn index(&mut self, index: usize) {
+        if index < 64 { self.fixed([index as u8 * 2]) } else { self.large_length(index) }
+    }
+
+    /// Writes a length or a count, which nearly always takes one or two bytes.
+    #[inline]
+    pub(crate) fn length(&mut self, length: usize) {
+        if length >= 1 << 13 {
+            return self.large_length(length);
+        }
+        let has_second = length >= 64;
+        let bytes = [(length << 1) as u8 & 0x7f | u8::from(has_second) << 7, (length >> 6) as u8];
+        raw::append_prefix(self.out, bytes, 1 + usize::from(has_second));
+    }
+
+    #[inline(never)]
+    fn large_length(&mut self, length: usize) {
+        varint::write_long(self.out, (length as u64) << 1);
+    }
+
+    #[inline]
+    pub(crate) fn fixed<const N: usize>(&mut self, bytes: [u8; N]) {
+        raw::append_prefix(self.out, bytes, N);
+    }
+
+    #[inline]
+    pub(crate) fn bytes(&mut self, bytes: &[u8]) {
+        self.length(bytes.len());
+        raw::append(self.out, bytes);
+    }
+}

@@ -1,0 +1,182 @@
+//! The error of encoding and decoding. It gathers its path while it is returned, so that
+//! success pays nothing for it.
+
+use std::fmt::{self, Write};
+
+use crate::{ResolveError, SchemaError};
+
+/// The result of encoding or decoding.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A value that cannot be encoded, decoded or converted.
+///
+/// It displays as the field path and the cause:
+/// `Order.lines[2].price: 12.345 has more than 2 decimal places`.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Error(Box<Details>);
+
+/// The cause of an [`Error`], for code to act on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input ends inside the value.
+    Truncated,
+    /// The input goes on after the value.
+    TrailingBytes,
+    /// The bytes or the text are no value of the type.
+    Malformed,
+    /// The value does not fit its type exactly, such as a decimal that would need rounding.
+    OutOfRange,
+    /// One of the [`Limits`](crate::Limits) was reached.
+    Limit,
+    /// The writer's value has no counterpart in the reader's schema.
+    Unresolvable,
+    /// A schema is invalid.
+    Schema,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    /// The record that the path starts from, if it starts with a field.
+    root: &'static str,
+    /// Innermost first, each spelled with its own punctuation.
+    segments: Vec<String>,
+}
+
+impl Error {
+    /// The cause.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// Where in the value it happened, such as `Order.lines[2].price`. Empty at the top of a
+    /// value that is not a record.
+    pub fn path(&self) -> String {
+        std::iter::once(self.0.root)
+            .chain(self.0.segments.iter().rev().map(String::as_str))
+            .collect()
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn new(kind: ErrorKind, message: fmt::Arguments<'_>) -> Self {
+        Self(Box::new(Details {
+            kind,
+            message: message.to_string(),
+            root: "",
+            segments: Vec::new(),
+        }))
+    }
+
+    #[cold]
+    pub(crate) fn malformed(message: fmt::Arguments<'_>) -> Self {
+        Self::new(ErrorKind::Malformed, message)
+    }
+
+    #[cold]
+    pub(crate) fn out_of_range(message: fmt::Arguments<'_>) -> Self {
+        Self::new(ErrorKind::OutOfRange, message)
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn truncated(needed: usize, left: usize) -> Self {
+        Self::new(
+            ErrorKind::Truncated,
+            format_args!("the input ends early: {needed} bytes are needed and {left} are left"),
+        )
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn limit(excess: &str, limit: usize, setting: &str) -> Self {
+        Self::new(
+            ErrorKind::Limit,
+            format_args!("{excess}: the limit is {limit} (`Limits::{setting}`)"),
+        )
+    }
+
+    fn within(mut self, segment: String) -> Self {
+        self.0.root = "";
+        self.0.segments.push(segment);
+        self
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn in_field(self, name: &str) -> Self {
+        self.within(format!(".{}", name.escape_debug()))
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn at_index(self, index: usize) -> Self {
+        self.within(format!("[{index}]"))
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn at_key(self, key: &str) -> Self {
+        self.within(format!("[{}]", Excerpt(key)))
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn in_record(mut self, name: &'static str) -> Self {
+        self.0.root = name;
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SEGMENTS_AT_EACH_END: usize = 12;
+        let Details { message, root, segments, .. } = &*self.0;
+        let hidden = SEGMENTS_AT_EACH_END..segments.len().saturating_sub(SEGMENTS_AT_EACH_END);
+        f.write_str(root)?;
+        for (depth, segment) in segments.iter().rev().enumerate() {
+            if !hidden.contains(&depth) {
+                f.write_str(segment)?;
+            } else if depth == hidden.start {
+                write!(f, ".({} more)", hidden.len())?;
+            }
+        }
+        let separator = if root.is_empty() && segments.is_empty() { "" } else { ": " };
+        write!(f, "{separator}{message}")
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.0.kind)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<SchemaError> for Error {
+    fn from(error: SchemaError) -> Self {
+        Self::new(ErrorKind::Schema, format_args!("{error}"))
+    }
+}
+
+impl From<ResolveError> for Error {
+    fn from(error: ResolveError) -> Self {
+        Self::new(ErrorKind::Unresolvable, format_args!("{error}"))
+    }
+}
+
+/// Displays text from the input quoted, escaped and cut short.
+pub(crate) struct Excerpt<'a>(pub &'a str);
+
+impl fmt::Display for Excerpt<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const CHARACTERS_SHOWN: usize = 64;
+        match self.0.char_indices().nth(CHARACTERS_SHOWN) {
+            Some((cut, _)) => write!(f, "{:?}", &self.0[..cut]).and_then(|()| f.write_char('…')),
+            None => write!(f, "{:?}", self.0),
+        }
+    }
+}

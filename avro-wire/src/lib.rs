@@ -1,0 +1,98 @@
+//! Apache Avro's binary encoding for typed Rust: the runtime of the code that `avro-codegen`
+//! generates.
+//!
+//! The [`prelude`] gives every generated type `to_avro`, `encode`, `from_avro`,
+//! `decode_in_place` and `schema`. A [`Resolver`] reads what another version of a schema wrote.
+//! Primitives work the same way:
+//!
+//! ```
+//! use avro_wire::prelude::*;
+//! use avro_wire::{Resolver, Schema};
+//!
+//! let bytes = 150_i32.to_avro()?;
+//! assert_eq!(bytes, [0xac, 0x02]);
+//! assert_eq!(Resolver::<f64>::new(&Schema::parse(r#""int""#)?)?.decode(&bytes)?, 150.0);
+//! # Ok::<(), avro_wire::Error>(())
+//! ```
+
+mod codec;
+mod decoder;
+mod describe;
+mod encoder;
+mod error;
+pub mod form;
+mod limits;
+mod planned;
+#[allow(unsafe_code)]
+mod raw;
+mod resolver;
+mod serde_impls;
+mod skip;
+mod time;
+mod traits;
+mod types;
+mod varint;
+
+pub use avro_derive::{AvroSchema, AvroSerde};
+pub use avro_model::{Class, Direction, Finding, Level, Rule, Schema, SchemaError, SchemaLimits};
+pub use bigdecimal::{self, BigDecimal};
+pub use error::{Error, ErrorKind};
+pub use limits::Limits;
+pub use resolver::{ResolveError, Resolver};
+pub use rust_decimal::{self, Decimal};
+pub use time::{
+    Date, Duration, LocalTimestampMicros, LocalTimestampMillis, LocalTimestampNanos, TimeMicros,
+    TimeMillis, TimestampMicros, TimestampMillis, TimestampNanos,
+};
+pub use traits::{Avro, AvroSchema, FromAvro, ToAvro};
+pub use uuid::{self, Uuid};
+pub use {jiff, serde};
+
+/// The traits and the derive.
+pub mod prelude {
+    pub use crate::{Avro, AvroSchema, FromAvro, ToAvro};
+}
+
+/// What emitted code calls. It changes in any release, together with `avro-derive`.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::codec::{
+        Decode, Direct, Encode, Reading, Viewed, blank, decode_default, from_view, no_value,
+    };
+    pub use crate::decoder::Decoder;
+    pub use crate::describe::{Definitions, Describe, schema_of};
+    pub use crate::encoder::Encoder;
+    pub use crate::error::Result;
+    pub use crate::planned::Planned;
+    pub use crate::serde_impls::enumeration::{deserialize_symbol, serialize_symbol};
+    pub use crate::serde_impls::record::{DeserializeRecord, deserialize_record, fill};
+    pub use crate::serde_impls::union::{
+        DeserializeUnion, UnionShape, deserialize_branch, deserialize_union, serialize_branch,
+        serialize_null,
+    };
+    pub use crate::serde_impls::{As, DeserializeAs, SerializeAs};
+    pub use crate::types::enumeration::{Enumeration, adapt_symbol, parse_symbol, read_symbol};
+    pub use crate::types::record::{Record, adapt_record, read_field, write_field};
+    pub use crate::types::union::{Union, adapt_union, read_union, write_branch};
+}
+
+/// Includes the code that `avro-codegen` wrote from build.rs, in any module.
+///
+/// `include_avro!()` reads what `avro_codegen::compile` wrote, and `include_avro!("x.rs")` what
+/// was written with `Config::file_name("x.rs")`.
+#[macro_export]
+macro_rules! include_avro {
+    () => {
+        $crate::include_avro!("avro.rs");
+    };
+    ($file_name:literal $(,)?) => {
+        ::core::include!(::core::concat!(
+            ::core::env!(
+                "OUT_DIR",
+                "`include_avro!` needs a build.rs that calls `avro_codegen::compile`"
+            ),
+            "/",
+            $file_name
+        ));
+    };
+}

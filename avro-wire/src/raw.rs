@@ -1,0 +1,210 @@
+//! All of the crate's `unsafe`: writing into a vector's spare capacity, and skipping a second
+//! UTF-8 check. Each function is safe to call, and is tested against its twin in `std`.
+
+/// As `std::str::from_utf8(bytes).ok()`.
+#[inline(always)]
+pub(crate) fn utf8(bytes: &[u8]) -> Option<&str> {
+    if is_ascii(bytes) || is_utf8(bytes) {
+        // SAFETY: the bytes were just checked, and ASCII is UTF-8.
+        Some(unsafe { std::str::from_utf8_unchecked(bytes) })
+    } else {
+        None
+    }
+}
+
+/// Loads that overlap cover every length without a loop over the last bytes.
+#[inline(always)]
+fn is_ascii(bytes: &[u8]) -> bool {
+    const HIGH_BITS: u64 = 0x8080_8080_8080_8080;
+    let halves = |chunk: &[u8; 16]| {
+        let wide = u128::from_ne_bytes(*chunk);
+        wide as u64 | (wide >> 64) as u64
+    };
+    let seen = if let Some(last) = bytes.last_chunk::<16>() {
+        bytes.as_chunks::<16>().0.iter().fold(halves(last), |seen, chunk| seen | halves(chunk))
+    } else if let (Some(first), Some(last)) = (bytes.first_chunk::<8>(), bytes.last_chunk::<8>()) {
+        u64::from_ne_bytes(*first) | u64::from_ne_bytes(*last)
+    } else if let (Some(first), Some(last)) = (bytes.first_chunk::<4>(), bytes.last_chunk::<4>()) {
+        u64::from(u32::from_ne_bytes(*first) | u32::from_ne_bytes(*last))
+    } else if let (Some(first), Some(last)) = (bytes.first(), bytes.last()) {
+        u64::from(first | bytes[bytes.len() / 2] | last)
+    } else {
+        0
+    };
+    seen & HIGH_BITS == 0
+}
+
+/// simdutf8 hands inputs below 64 bytes to `std`, which branches on every character. Padding
+/// them with NULs keeps them on the vector path.
+#[inline(never)]
+fn is_utf8(bytes: &[u8]) -> bool {
+    let mut padded = [0; 64];
+    match padded.get_mut(..bytes.len()) {
+        Some(start) => {
+            start.copy_from_slice(bytes);
+            simdutf8::basic::from_utf8(&padded).is_ok()
+        }
+        None => simdutf8::basic::from_utf8(bytes).is_ok(),
+    }
+}
+
+/// As `out.extend_from_slice(bytes)`, but with short copies inlined in place of `memcpy`.
+#[inline(always)]
+pub(crate) fn append(out: &mut Vec<u8>, bytes: &[u8]) {
+    out.reserve(bytes.len());
+    let (start, length) = (out.len(), bytes.len());
+    // SAFETY: `reserve` made room for `length` bytes after `start`, and `bytes` cannot overlap a
+    // vector that is borrowed mutably. Each arm reads and writes only offsets below `length`,
+    // and writes all of them before `set_len`.
+    unsafe {
+        let (from, to) = (bytes.as_ptr(), out.as_mut_ptr().add(start));
+        let ends = |width: usize| {
+            std::ptr::copy_nonoverlapping(from, to, width);
+            std::ptr::copy_nonoverlapping(from.add(length - width), to.add(length - width), width);
+        };
+        if length >= 16 {
+            if length <= 32 { ends(16) } else { std::ptr::copy_nonoverlapping(from, to, length) }
+        } else if length >= 8 {
+            ends(8);
+        } else if length >= 4 {
+            ends(4);
+        } else if length > 0 {
+            ends(1);
+            *to.add(length / 2) = *from.add(length / 2);
+        }
+        out.set_len(start + length);
+    }
+}
+
+/// As `out.extend_from_slice(&chunk[..length])`, with one store of fixed size if there is room.
+#[inline(always)]
+pub(crate) fn append_prefix<const N: usize>(out: &mut Vec<u8>, chunk: [u8; N], length: usize) {
+    let (start, length) = (out.len(), length.min(N));
+    if out.capacity() - start < N {
+        return append_prefix_slowly(out, chunk, length);
+    }
+    // SAFETY: there is room for `N` bytes after `start`, and `length <= N` of them are kept.
+    unsafe {
+        out.as_mut_ptr().add(start).cast::<[u8; N]>().write(chunk);
+        out.set_len(start + length);
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn append_prefix_slowly<const N: usize>(out: &mut Vec<u8>, chunk: [u8; N], length: usize) {
+    out.extend_from_slice(&chunk[..length]);
+}
+
+/// As [`append_prefix`] for what `encode` makes of each item, with the length kept in a register.
+#[inline(always)]
+pub(crate) fn append_prefixes<T, const N: usize>(
+    out: &mut Vec<u8>,
+    mut items: &[T],
+    encode: impl Fn(&T) -> ([u8; N], usize),
+) {
+    while let Some(first) = items.first() {
+        let room = (out.capacity() - out.len()) / N;
+        if room == 0 {
+            let (chunk, length) = encode(first);
+            append_prefix_slowly(out, chunk, length.min(N));
+            items = &items[1..];
+            continue;
+        }
+        let (now, later) = items.split_at(room.min(items.len()));
+        let (base, mut end) = (out.as_mut_ptr(), out.len());
+        for item in now {
+            let (chunk, length) = encode(item);
+            // SAFETY: there was room for `N` bytes per item of `now`, and none keeps more.
+            unsafe { base.add(end).cast::<[u8; N]>().write(chunk) };
+            end += length.min(N);
+        }
+        // SAFETY: the stores above left no gap up to `end`, and stayed within the capacity.
+        unsafe { out.set_len(end) };
+        items = later;
+    }
+}
+
+/// As `bytes.clone_into(out)`.
+#[inline(always)]
+pub(crate) fn overwrite(out: &mut Vec<u8>, bytes: &[u8]) {
+    if out.capacity() < bytes.len() {
+        // A buffer that is reused at least doubles, so that it soon stops growing.
+        *out = Vec::with_capacity(bytes.len().max(out.capacity() * 2));
+    }
+    out.clear();
+    append(out, bytes);
+}
+
+/// As `text.clone_into(out)`.
+#[inline(always)]
+pub(crate) fn overwrite_string(out: &mut String, text: &str) {
+    // SAFETY: the vector ends up holding exactly `text`. Should an allocation panic, it holds
+    // its old text or none.
+    overwrite(unsafe { out.as_mut_vec() }, text.as_bytes());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn pattern(length: usize) -> Vec<u8> {
+        (0..length).map(|index| b'!' + (index % 90) as u8).collect()
+    }
+
+    #[test]
+    fn utf8_agrees_with_std_for_every_length_and_position() {
+        let inserts: [&[u8]; 7] = [
+            "я".as_bytes(),
+            "注".as_bytes(),
+            "😀".as_bytes(),
+            b"\x80",
+            b"\xd1",
+            b"\xc0\x80",
+            b"\xed\xa0\x80",
+        ];
+        for length in 0..140 {
+            assert_eq!(utf8(&pattern(length)).map(str::len), Some(length));
+            for (position, insert) in (0..=length).flat_map(|at| inserts.map(|insert| (at, insert)))
+            {
+                let mut bytes = pattern(length);
+                bytes.splice(position..position, insert.iter().copied());
+                assert_eq!(utf8(&bytes), std::str::from_utf8(&bytes).ok(), "{bytes:x?}");
+            }
+        }
+    }
+
+    #[test]
+    fn appending_agrees_with_std_at_every_capacity() {
+        for (length, room) in (0..80).flat_map(|length| (0..80).map(move |room| (length, room))) {
+            let start = || {
+                let mut out = Vec::with_capacity(3 + room);
+                out.extend(b"abc");
+                out
+            };
+            let bytes = pattern(length);
+            let expected = [b"abc", &bytes[..]].concat();
+
+            let mut out = start();
+            append(&mut out, &bytes);
+            assert_eq!(out, expected);
+
+            let padded = |part: &&[u8]| {
+                (std::array::from_fn::<u8, 10, _>(|at| *part.get(at).unwrap_or(&0xee)), part.len())
+            };
+            let parts: Vec<_> = bytes.chunks(1 + length % 10).collect();
+            let mut out = start();
+            parts.iter().map(padded).for_each(|(chunk, kept)| append_prefix(&mut out, chunk, kept));
+            assert_eq!(out, expected);
+
+            let mut out = start();
+            append_prefixes(&mut out, &parts, padded);
+            assert_eq!(out, expected);
+            assert!(length > room || out.capacity() == 3 + room, "grew although there was room");
+
+            let (mut out, text) = ("é".repeat(room), String::from_utf8(bytes).unwrap());
+            overwrite_string(&mut out, &text);
+            assert_eq!(out, text);
+        }
+    }
+}

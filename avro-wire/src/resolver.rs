@@ -1,0 +1,129 @@
+//! Reading what another version of a schema wrote.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use avro_model::resolution::Plan;
+
+use crate::decoder::{decode_in_place, decode_new};
+use crate::planned::Planned;
+use crate::{Avro, Class, Error, Finding, Limits, Schema};
+
+/// Reads bytes of one writer's schema straight into `T`.
+///
+/// Plan it once per writer schema, and share it between threads. Cloning is cheap.
+///
+/// ```
+/// use avro_wire::prelude::*;
+/// use avro_wire::{Resolver, Schema, TimestampMicros};
+///
+/// let writer = Schema::parse(r#"{"type": "long", "logicalType": "timestamp-millis"}"#)?;
+/// let resolver = Resolver::<TimestampMicros>::new(&writer)?;
+/// assert_eq!(resolver.decode(&1500_i64.to_avro()?)?, TimestampMicros(1_500_000));
+/// # Ok::<(), avro_wire::Error>(())
+/// ```
+pub struct Resolver<T> {
+    plan: Arc<Plan<'static>>,
+    limits: Limits,
+    reader: PhantomData<fn() -> T>,
+}
+
+impl<T: Avro> Resolver<T> {
+    /// Plans how to read `writer`'s data.
+    ///
+    /// A mismatch that every message would hit is an error here. One inside a union branch, an
+    /// enum symbol, an array or a map fails only the messages that reach it.
+    pub fn new(writer: &Schema) -> Result<Self, ResolveError> {
+        Ok(Self { plan: plan(writer, T::schema())?, limits: Limits::DEFAULT, reader: PhantomData })
+    }
+
+    /// Decodes under other limits.
+    #[must_use]
+    pub fn with_limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// What differs between the two schemas, although some or all messages can be read.
+    pub fn findings(&self) -> &[Finding] {
+        self.plan.findings()
+    }
+
+    /// Decodes one value. Bytes left over are an error.
+    #[inline]
+    pub fn decode(&self, bytes: &[u8]) -> Result<T, Error> {
+        decode_new(bytes, &self.limits, self.root())
+    }
+
+    /// Replaces `value`, reusing its allocations. It then equals a fresh decode; after an error
+    /// it is valid but unspecified.
+    #[inline]
+    pub fn decode_in_place(&self, value: &mut T, bytes: &[u8]) -> Result<(), Error> {
+        decode_in_place(value, bytes, &self.limits, self.root())
+    }
+
+    /// Decodes a view that borrows its strings and bytes.
+    #[inline]
+    pub fn decode_ref<'a>(&self, bytes: &'a [u8]) -> Result<T::View<'a>, Error> {
+        decode_new(bytes, &self.limits, self.root())
+    }
+
+    #[inline]
+    fn root(&self) -> Planned<'_> {
+        Planned { plan: &self.plan, id: self.plan.root() }
+    }
+}
+
+fn plan(writer: &Schema, reader: &'static Schema) -> Result<Arc<Plan<'static>>, ResolveError> {
+    let plan = Plan::new(writer, reader);
+    if plan.refuses_everything() {
+        return Err(ResolveError { findings: plan.findings().to_vec() });
+    }
+    Ok(Arc::new(plan))
+}
+
+impl<T> Clone for Resolver<T> {
+    fn clone(&self) -> Self {
+        Self { plan: Arc::clone(&self.plan), ..*self }
+    }
+}
+
+impl<T> fmt::Debug for Resolver<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut debug = f.debug_struct("Resolver");
+        debug
+            .field("reader", &std::any::type_name::<T>())
+            .field("limits", &self.limits)
+            .finish_non_exhaustive()
+    }
+}
+
+/// A writer's schema of which no value can be read.
+#[derive(Clone)]
+pub struct ResolveError {
+    findings: Vec<Finding>,
+}
+
+impl ResolveError {
+    /// Everything that differs. At least one finding is [`Class::Unreadable`].
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+}
+
+impl fmt::Display for ResolveError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the writer's schema cannot be read")?;
+        let mut unreadable =
+            self.findings.iter().filter(|finding| finding.class == Class::Unreadable);
+        unreadable.try_for_each(|finding| write!(f, "\n  {finding} [{}]", finding.rule.name()))
+    }
+}
+
+impl fmt::Debug for ResolveError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for ResolveError {}

@@ -1,0 +1,178 @@
+//! Counts of a unit to jiff's types and to ISO 8601, and back.
+
+use std::fmt;
+
+use jiff::fmt::temporal::Pieces;
+use jiff::{SignedDuration, Timestamp, civil};
+
+use crate::error::{Error, Excerpt, Result};
+
+pub(super) const NANOS_PER_DAY: i64 = 86_400_000_000_000;
+const EPOCH: civil::DateTime = civil::datetime(1970, 1, 1, 0, 0, 0, 0);
+
+/// A jiff type, as nanoseconds since Avro's origin for it.
+pub(super) trait OnTimeline: Sized {
+    fn nanoseconds(self) -> i128;
+    fn from_nanoseconds(nanoseconds: i128) -> Option<Self>;
+}
+
+impl OnTimeline for civil::DateTime {
+    fn nanoseconds(self) -> i128 {
+        self.duration_since(EPOCH).as_nanos()
+    }
+
+    fn from_nanoseconds(nanoseconds: i128) -> Option<Self> {
+        EPOCH.checked_add(SignedDuration::try_from_nanos_i128(nanoseconds)?).ok()
+    }
+}
+
+impl OnTimeline for civil::Date {
+    fn nanoseconds(self) -> i128 {
+        civil::DateTime::from(self).nanoseconds()
+    }
+
+    fn from_nanoseconds(nanoseconds: i128) -> Option<Self> {
+        civil::DateTime::from_nanoseconds(nanoseconds).map(Self::from)
+    }
+}
+
+impl OnTimeline for civil::Time {
+    fn nanoseconds(self) -> i128 {
+        self.duration_since(Self::midnight()).as_nanos()
+    }
+
+    fn from_nanoseconds(nanoseconds: i128) -> Option<Self> {
+        let datetime = civil::DateTime::from_nanoseconds(nanoseconds)?;
+        (datetime.date() == EPOCH.date()).then(|| datetime.time())
+    }
+}
+
+impl OnTimeline for Timestamp {
+    fn nanoseconds(self) -> i128 {
+        self.as_nanosecond()
+    }
+
+    fn from_nanoseconds(nanoseconds: i128) -> Option<Self> {
+        Self::from_nanosecond(nanoseconds).ok()
+    }
+}
+
+/// What a count means.
+#[derive(Clone, Copy)]
+pub(super) enum Reckoning {
+    Date,
+    TimeOfDay,
+    Instant,
+    Local,
+}
+
+/// A logical type at run time.
+#[derive(Clone, Copy)]
+pub(crate) struct Clock {
+    pub(crate) name: &'static str,
+    pub(super) reckoning: Reckoning,
+    /// In nanoseconds.
+    pub(super) unit: i64,
+}
+
+/// Displays as ISO 8601. An instant is a civil time here too, because `Timestamp` ends a day
+/// before the year 9999 does.
+pub(super) struct Iso(Reckoning, civil::DateTime);
+
+impl fmt::Display for Iso {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Fractions come in threes, as Java writes them and as older Pythons need them.
+        let fraction = self.1.subsec_nanosecond();
+        let digits = 3 * [1_000_000_000, 1_000_000, 1_000]
+            .iter()
+            .filter(|unit| fraction % *unit != 0)
+            .count();
+        match self.0 {
+            Reckoning::Date => write!(f, "{}", self.1.date()),
+            Reckoning::TimeOfDay => write!(f, "{:.digits$}", self.1.time()),
+            Reckoning::Instant => write!(f, "{:.digits$}Z", self.1),
+            Reckoning::Local => write!(f, "{:.digits$}", self.1),
+        }
+    }
+}
+
+impl Clock {
+    pub(super) fn to_jiff<T: OnTimeline>(self, count: i64) -> Result<T> {
+        let value = T::from_nanoseconds(i128::from(count) * i128::from(self.unit));
+        value.ok_or_else(|| {
+            Error::out_of_range(format_args!("the {} {count} is outside jiff's range", self.name))
+        })
+    }
+
+    pub(super) fn iso(self, count: i64) -> Option<Iso> {
+        let datetime =
+            civil::DateTime::from_nanoseconds(i128::from(count) * i128::from(self.unit))?;
+        let is_beyond_day =
+            matches!(self.reckoning, Reckoning::TimeOfDay) && datetime.date() != EPOCH.date();
+        (!is_beyond_day).then_some(Iso(self.reckoning, datetime))
+    }
+
+    pub(super) fn display(self, count: i64, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&match self.iso(count) {
+            Some(iso) => iso.to_string(),
+            // Day 20220108 must not read back as 2022-01-08.
+            None if self.parse_iso(&count.to_string()).is_ok() => format!("{count:+}"),
+            None => count.to_string(),
+        })
+    }
+
+    /// Takes an integer only where there is no ISO form, so that a count of the wrong unit,
+    /// such as seconds, is not mistaken for a time.
+    pub(crate) fn parse(self, text: &str) -> Result<i128> {
+        match (self.parse_iso(text), text.parse::<i64>()) {
+            (Ok(nanoseconds), _) => self.whole_units(nanoseconds),
+            (_, Ok(count)) if self.iso(count).is_none() => Ok(count.into()),
+            (Err(cause), _) => Err(Error::malformed(format_args!(
+                "{} is not a {}: {cause}",
+                Excerpt(text),
+                self.name
+            ))),
+        }
+    }
+
+    /// jiff's own parsers drop the parts that a type has no room for, such as an offset.
+    fn parse_iso(self, text: &str) -> Result<i128, String> {
+        if let Reckoning::TimeOfDay = self.reckoning {
+            if text.contains(['+', '-', '['])
+                || text.get(1..).is_some_and(|rest| rest.contains(['T', 't', ' ']))
+            {
+                return Err("it must have no date and no offset".into());
+            }
+            return text.parse().map(civil::Time::nanoseconds).map_err(|error| error.to_string());
+        }
+        let pieces = Pieces::parse(text).map_err(|error| error.to_string())?;
+        let local = pieces.date().to_datetime(pieces.time().unwrap_or_default()).nanoseconds();
+        match (self.reckoning, pieces.to_numeric_offset()) {
+            (Reckoning::Instant, Some(offset)) => {
+                Ok(local - i128::from(offset.seconds()) * 1_000_000_000)
+            }
+            (Reckoning::Instant, None) => Err("it needs `Z` or an offset".into()),
+            (Reckoning::Date, _) if pieces.time().is_some() => {
+                Err("it must have no time of day".into())
+            }
+            (_, None) if pieces.time_zone_annotation().is_none() => Ok(local),
+            _ => Err("it must have no offset and no time zone".into()),
+        }
+    }
+
+    pub(super) fn whole_units(self, nanoseconds: i128) -> Result<i128> {
+        if nanoseconds % i128::from(self.unit) != 0 {
+            return Err(Error::out_of_range(format_args!(
+                "the time is finer than {} holds",
+                self.name
+            )));
+        }
+        Ok(nanoseconds / i128::from(self.unit))
+    }
+
+    pub(crate) fn narrow<T: TryFrom<i128>>(self, count: i128) -> Result<T> {
+        T::try_from(count).map_err(|_| {
+            Error::out_of_range(format_args!("the value is outside the range of {}", self.name))
+        })
+    }
+}

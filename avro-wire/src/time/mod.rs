@@ -1,0 +1,193 @@
+//! Dates, times and timestamps: the wire's integer, with its unit in the type.
+//!
+//! They hold every wire value, including those that topics use for "never" and that no calendar
+//! library does. Calendar work is jiff's.
+
+mod calendar;
+mod duration;
+
+use std::fmt;
+use std::str::FromStr;
+
+use avro_model::TimeUnit::{Micros, Millis, Nanos};
+use jiff::{Timestamp, civil};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::codec::{Decode, Encode};
+use crate::decoder::Decoder;
+use crate::encoder::Encoder;
+use crate::error::{Error, Result};
+use crate::planned::Planned;
+use crate::serde_impls::{self, like_serde};
+use crate::types::{describe, own_view};
+pub(crate) use calendar::Clock;
+use calendar::{NANOS_PER_DAY, OnTimeline, Reckoning};
+pub use duration::Duration;
+
+macro_rules! time_type {
+    ($(#[$doc:meta])* $name:ident($raw:ty), $avro:literal, $logical:literal, $reckoning:ident, $unit:expr, $jiff:ty) => {
+        $(#[$doc])*
+        ///
+        /// As text and in human-readable serde formats it is ISO 8601, or the integer if the
+        /// calendar has no such value. Text that is finer than the unit is refused.
+        #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub $raw);
+
+        impl $name {
+            const CLOCK: Clock = Clock { name: $logical, reckoning: Reckoning::$reckoning, unit: $unit };
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                Self::CLOCK.display(self.0.into(), f)
+            }
+        }
+
+        impl fmt::Debug for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}({self})", stringify!($name))
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = Error;
+
+            fn from_str(text: &str) -> Result<Self> {
+                Self::CLOCK.narrow(Self::CLOCK.parse(text)?).map(Self)
+            }
+        }
+
+        impl TryFrom<$name> for $jiff {
+            type Error = Error;
+
+            /// Fails for a value outside jiff's range.
+            fn try_from(value: $name) -> Result<Self> {
+                $name::CLOCK.to_jiff(value.0.into())
+            }
+        }
+
+        impl Serialize for $name {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                match serializer.is_human_readable().then(|| Self::CLOCK.iso(self.0.into())).flatten() {
+                    Some(iso) => serializer.collect_str(&iso),
+                    None => self.0.serialize(serializer),
+                }
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                serde_impls::scalar::deserialize_time(Self::CLOCK, deserializer).map(Self)
+            }
+        }
+
+        impl Encode for $name {
+            #[inline]
+            fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
+                self.0.write_avro(encoder)
+            }
+        }
+
+        impl Decode<'_> for $name {
+            #[inline]
+            fn blank_value() -> Self {
+                Self(0)
+            }
+
+            #[inline]
+            fn read_avro(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
+                self.0.read_avro(decoder)
+            }
+
+            #[inline]
+            fn adapt_avro(&mut self, decoder: &mut Decoder<'_>, planned: Planned<'_>) -> Result<()> {
+                self.0.adapt_avro(decoder, planned)
+            }
+        }
+
+        describe!($name, concat!(r#"{"type":""#, $avro, r#"","logicalType":""#, $logical, r#""}"#));
+        own_view!($name);
+        like_serde!($name);
+    };
+}
+
+/// For the types that cannot hold every value of their jiff counterpart.
+macro_rules! from_jiff {
+    ($jiff:ty: $($name:ident),+) => {$(
+        impl $name {
+            /// The last whole unit at or before `value`, for when dropping the rest is intended.
+            pub fn floor(value: $jiff) -> Result<Self> {
+                Self::CLOCK.narrow(value.nanoseconds().div_euclid(Self::CLOCK.unit.into())).map(Self)
+            }
+        }
+
+        impl TryFrom<$jiff> for $name {
+            type Error = Error;
+
+            /// Fails for a value that is out of range, or finer than the unit: see `floor`.
+            fn try_from(value: $jiff) -> Result<Self> {
+                Self::CLOCK.narrow(Self::CLOCK.whole_units(value.nanoseconds())?).map(Self)
+            }
+        }
+    )+};
+}
+
+macro_rules! now {
+    ($($name:ident),+) => {$(
+        impl $name {
+            /// The system clock's time, in whole units.
+            pub fn now() -> Self {
+                Self::floor(Timestamp::now()).unwrap_or(Self(i64::MAX))
+            }
+        }
+    )+};
+}
+
+time_type! {
+    /// Avro's `date`: days since 1970-01-01.
+    Date(i32), "int", "date", Date, NANOS_PER_DAY, civil::Date
+}
+time_type! {
+    /// Avro's `time-millis`: milliseconds since midnight.
+    TimeMillis(i32), "int", "time-millis", TimeOfDay, Millis.nanoseconds(), civil::Time
+}
+time_type! {
+    /// Avro's `time-micros`: microseconds since midnight.
+    TimeMicros(i64), "long", "time-micros", TimeOfDay, Micros.nanoseconds(), civil::Time
+}
+time_type! {
+    /// Avro's `timestamp-millis`: milliseconds since 1970-01-01T00:00Z.
+    TimestampMillis(i64), "long", "timestamp-millis", Instant, Millis.nanoseconds(), Timestamp
+}
+time_type! {
+    /// Avro's `timestamp-micros`: microseconds since 1970-01-01T00:00Z.
+    TimestampMicros(i64), "long", "timestamp-micros", Instant, Micros.nanoseconds(), Timestamp
+}
+time_type! {
+    /// Avro's `timestamp-nanos`: nanoseconds since 1970-01-01T00:00Z.
+    TimestampNanos(i64), "long", "timestamp-nanos", Instant, Nanos.nanoseconds(), Timestamp
+}
+time_type! {
+    /// Avro's `local-timestamp-millis`: milliseconds since 1970-01-01T00:00, in no time zone.
+    LocalTimestampMillis(i64), "long", "local-timestamp-millis", Local, Millis.nanoseconds(), civil::DateTime
+}
+time_type! {
+    /// Avro's `local-timestamp-micros`: microseconds since 1970-01-01T00:00, in no time zone.
+    LocalTimestampMicros(i64), "long", "local-timestamp-micros", Local, Micros.nanoseconds(), civil::DateTime
+}
+time_type! {
+    /// Avro's `local-timestamp-nanos`: nanoseconds since 1970-01-01T00:00, in no time zone.
+    LocalTimestampNanos(i64), "long", "local-timestamp-nanos", Local, Nanos.nanoseconds(), civil::DateTime
+}
+
+from_jiff!(civil::Time: TimeMillis, TimeMicros);
+from_jiff!(Timestamp: TimestampMillis, TimestampMicros, TimestampNanos);
+from_jiff!(civil::DateTime: LocalTimestampMillis, LocalTimestampMicros, LocalTimestampNanos);
+now!(TimestampMillis, TimestampMicros, TimestampNanos);
+
+impl From<civil::Date> for Date {
+    fn from(date: civil::Date) -> Self {
+        // Ten thousand years are under four million days.
+        Self((date.nanoseconds() / i128::from(NANOS_PER_DAY)) as i32)
+    }
+}

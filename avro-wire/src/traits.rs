@@ -1,0 +1,105 @@
+//! What users call. Each method sets up an encoder or a decoder around the type's codec.
+
+use std::cell::Cell;
+
+use crate::codec::{Decode, Direct, Encode, Viewed};
+use crate::decoder::{decode_in_place, decode_new};
+use crate::encoder::Encoder;
+use crate::{Error, Limits, Schema};
+
+/// An owned Avro type: the one bound that generic code needs.
+///
+/// ```
+/// use avro_wire::prelude::*;
+///
+/// fn round_trip<T: Avro>(value: &T) -> Result<T, avro_wire::Error> {
+///     T::from_avro(&value.to_avro()?)
+/// }
+/// assert_eq!(round_trip(&-7_i64)?, -7);
+/// # Ok::<(), avro_wire::Error>(())
+/// ```
+///
+/// `T::View<'a>` is the type's borrowed view: `OrderRef<'a>` for `Order` when views are
+/// generated, and otherwise `T` itself.
+pub trait Avro: AvroSchema + ToAvro + for<'a> FromAvro<'a> + Viewed + 'static {}
+
+impl<T: AvroSchema + ToAvro + for<'a> FromAvro<'a> + Viewed + 'static> Avro for T {}
+
+/// A type with an Avro schema.
+pub trait AvroSchema {
+    /// The schema, parsed at the first call.
+    fn schema() -> &'static Schema;
+}
+
+/// Encoding.
+pub trait ToAvro: Encode {
+    /// The value in Avro's binary encoding.
+    #[inline]
+    fn to_avro(&self) -> Result<Vec<u8>, Error> {
+        // Encoding into a kept buffer and copying once beats growing a new one.
+        const LARGEST_KEPT: usize = 64 << 10;
+        thread_local!(static SCRATCH: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
+
+        let mut scratch = SCRATCH.try_with(Cell::take).unwrap_or_default();
+        self.encode(&mut scratch)?;
+        if scratch.capacity() > LARGEST_KEPT {
+            return Ok(scratch);
+        }
+        let bytes = scratch.clone();
+        scratch.clear();
+        // This fails only while the thread ends, when there is nothing to keep the buffer for.
+        let _ = SCRATCH.try_with(|kept| kept.set(scratch));
+        Ok(bytes)
+    }
+
+    /// Appends the value to `buffer`, which is unchanged after an error. Nothing is allocated
+    /// if the buffer has room.
+    #[inline]
+    fn encode(&self, buffer: &mut Vec<u8>) -> Result<(), Error> {
+        self.encode_with(buffer, &Limits::DEFAULT)
+    }
+
+    /// As [`ToAvro::encode`], under other limits.
+    #[inline]
+    fn encode_with(&self, buffer: &mut Vec<u8>, limits: &Limits) -> Result<(), Error> {
+        let start = buffer.len();
+        let result = self.write_avro(&mut Encoder::new(buffer, limits));
+        if result.is_err() {
+            buffer.truncate(start);
+        }
+        result
+    }
+}
+
+impl<T: Encode + ?Sized> ToAvro for T {}
+
+/// Decoding of bytes that were written with the type's own schema. For any other version, use a
+/// [`Resolver`](crate::Resolver).
+pub trait FromAvro<'a>: Decode<'a> {
+    /// Decodes one value. Bytes left over are an error.
+    #[inline]
+    fn from_avro(bytes: &'a [u8]) -> Result<Self, Error> {
+        Self::from_avro_with(bytes, &Limits::DEFAULT)
+    }
+
+    /// As [`FromAvro::from_avro`], under other limits.
+    #[inline]
+    fn from_avro_with(bytes: &'a [u8], limits: &Limits) -> Result<Self, Error> {
+        decode_new(bytes, limits, Direct)
+    }
+
+    /// Replaces the value, reusing its allocations. It then equals a fresh decode; after an
+    /// error it is valid but unspecified.
+    #[inline]
+    fn decode_in_place(&mut self, bytes: &'a [u8]) -> Result<(), Error> {
+        self.decode_in_place_with(bytes, &Limits::DEFAULT)
+    }
+
+    /// As [`FromAvro::decode_in_place`], under other limits.
+    #[inline]
+    fn decode_in_place_with(&mut self, bytes: &'a [u8], limits: &Limits) -> Result<(), Error> {
+        decode_in_place(self, bytes, limits, Direct)
+    }
+}
+
+impl<'a, T: Decode<'a>> FromAvro<'a> for T {}

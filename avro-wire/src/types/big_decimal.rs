@@ -1,0 +1,144 @@
+//! `BigDecimal`: decimals of over 28 digits, and big-decimal, which carries its own scale.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use bigdecimal::num_bigint::{BigInt, Sign};
+use bigdecimal::{BigDecimal, ToPrimitive, Zero};
+
+use super::decimal::{Exact, Layout, narrow, needs_rounding, too_many_digits};
+use crate::Limits;
+use crate::codec::{Decode, Encode};
+use crate::decoder::Decoder;
+use crate::encoder::Encoder;
+use crate::error::{Error, Result};
+
+describe!(BigDecimal, r#"{"type":"bytes","logicalType":"big-decimal"}"#);
+own_view!(BigDecimal);
+
+impl Exact for BigDecimal {
+    fn write_unscaled(&self, layout: Layout, encoder: &mut Encoder<'_>) -> Result<()> {
+        let unscaled = rescale(self, layout)?;
+        if let Some(small) = unscaled.to_i128().filter(|small| layout.holds(*small)) {
+            layout.write(small, encoder);
+            return Ok(());
+        }
+        // A digit takes over three bits, so most values need no power of ten to be judged.
+        let surely_fits = unscaled.bits() <= u64::from(layout.precision) * 3;
+        if !surely_fits && unscaled.magnitude() >= ten_to_the(layout.precision).magnitude() {
+            return Err(too_many_digits(&Brief(self), layout));
+        }
+        let bytes = unscaled.to_signed_bytes_be();
+        layout.write_head(bytes.len(), unscaled.sign() == Sign::Minus, encoder);
+        encoder.out.extend_from_slice(&bytes);
+        Ok(())
+    }
+
+    fn from_unscaled(unscaled: &[u8], writer_scale: u32, scale: u32) -> Result<Self> {
+        let digits = integer(unscaled)?;
+        let digits =
+            if scale == writer_scale { digits } else { digits * ten_to_the(scale - writer_scale) };
+        Ok(Self::new(digits, scale.into()))
+    }
+
+    #[inline]
+    fn heap_size(unscaled: &[u8]) -> usize {
+        unscaled.len().next_multiple_of(8)
+    }
+}
+
+fn ten_to_the(exponent: u32) -> BigInt {
+    BigInt::from(10).pow(exponent)
+}
+
+fn integer(bytes: &[u8]) -> Result<BigInt> {
+    Ok(narrow(bytes)?.map_or_else(|| BigInt::from_signed_bytes_be(bytes), BigInt::from))
+}
+
+/// An exponent can be huge, so each direction is refused before its power of ten is built.
+fn rescale(value: &BigDecimal, layout: Layout) -> Result<Cow<'_, BigInt>> {
+    let (digits, scale) = value.as_bigint_and_scale();
+    let shift = u32::try_from(scale.abs_diff(layout.scale.into())).ok();
+    if shift == Some(0) || digits.is_zero() {
+        Ok(digits)
+    } else if scale < layout.scale.into() {
+        let zeros = shift
+            .filter(|zeros| *zeros < layout.precision)
+            .ok_or_else(|| too_many_digits(&Brief(value), layout))?;
+        Ok(Cow::Owned(&*digits * ten_to_the(zeros)))
+    } else {
+        let divisor = shift
+            .filter(|zeros| Some(u64::from(*zeros)) <= digits.trailing_zeros())
+            .map(ten_to_the);
+        let divisor = divisor.filter(|divisor| (&*digits % divisor).is_zero());
+        Ok(Cow::Owned(&*digits / divisor.ok_or_else(|| needs_rounding(&Brief(value), layout))?))
+    }
+}
+
+/// Displays a number in an error, unless that would be long and slow.
+struct Brief<'a>(&'a BigDecimal);
+
+impl fmt::Display for Brief<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0.as_bigint_and_scale().0.bits() > 512 {
+            f.write_str("the number")
+        } else {
+            f.write_str(&text(self.0))
+        }
+    }
+}
+
+/// The number in digits that parse back to the same scale.
+pub(crate) fn text(value: &BigDecimal) -> String {
+    const MOST_PLACES_SPELLED_OUT: i64 = 100;
+    match value.as_bigint_and_scale() {
+        (_, 0..=MOST_PLACES_SPELLED_OUT) => value.to_plain_string(),
+        (digits, scale) => format!("{digits}e{}", -i128::from(scale)),
+    }
+}
+
+/// What is inside a big-decimal's bytes: the unscaled value as bytes, and the scale as an int.
+pub(crate) fn pack(value: &BigDecimal) -> Result<Vec<u8>> {
+    let (digits, scale) = value.as_bigint_and_scale();
+    let scale = i32::try_from(scale).map_err(|_| {
+        Error::out_of_range(format_args!("a big-decimal's scale cannot be {scale}"))
+    })?;
+    let mut packed = Vec::with_capacity(digits.bits() as usize / 8 + 16);
+    let mut encoder = Encoder::new(&mut packed, &Limits::DEFAULT);
+    encoder.bytes(&digits.to_signed_bytes_be());
+    encoder.int(scale);
+    Ok(packed)
+}
+
+pub(crate) fn unpack(packed: &[u8]) -> Result<BigDecimal> {
+    let mut decoder = Decoder::new(packed, &Limits::DEFAULT);
+    match decoder.bytes().and_then(|digits| Ok((digits, decoder.int()?))) {
+        Ok((digits, scale)) if decoder.rest.is_empty() => {
+            Ok(BigDecimal::new(integer(digits)?, scale.into()))
+        }
+        _ => Err(Error::malformed(format_args!(
+            "these bytes are not a big-decimal's digits and scale"
+        ))),
+    }
+}
+
+impl Encode for BigDecimal {
+    fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
+        encoder.bytes(&pack(self)?);
+        Ok(())
+    }
+}
+
+impl Decode<'_> for BigDecimal {
+    #[inline]
+    fn blank_value() -> Self {
+        Self::default()
+    }
+
+    fn read_avro(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
+        let packed = decoder.bytes()?;
+        decoder.charge(Self::heap_size(packed))?;
+        *self = unpack(packed)?;
+        Ok(())
+    }
+}

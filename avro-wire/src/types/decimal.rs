@@ -1,0 +1,263 @@
+//! Decimals: the unscaled value in big-endian two's complement. Nothing here rounds.
+
+use std::fmt::Display;
+
+use avro_model::resolution::Step;
+use rust_decimal::Decimal;
+
+use crate::codec::{Decode, Encode, Viewed};
+use crate::decoder::Decoder;
+use crate::describe::{Definitions, Describe};
+use crate::encoder::Encoder;
+use crate::error::{Error, Result};
+use crate::planned::Planned;
+use crate::{form, raw};
+
+/// A decimal's schema at run time.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    pub(crate) precision: u32,
+    pub(crate) scale: u32,
+    /// The size of the fixed, or zero for bytes.
+    pub(crate) size: usize,
+}
+
+/// A Rust type for decimals. Its codec in every `form::Decimal` follows from this.
+pub trait Exact: Sized + Default {
+    /// Appends the value at the layout's scale.
+    fn write_unscaled(&self, layout: Layout, encoder: &mut Encoder<'_>) -> Result<()>;
+
+    /// The number that `unscaled` stands for at `writer_scale`, at the reader's `scale`.
+    fn from_unscaled(unscaled: &[u8], writer_scale: u32, scale: u32) -> Result<Self>;
+
+    /// The heap that such a number takes.
+    fn heap_size(unscaled: &[u8]) -> usize;
+}
+
+impl<const PRECISION: u32, const SCALE: u32, const SIZE: usize>
+    form::Decimal<PRECISION, SCALE, SIZE>
+{
+    pub(crate) const LAYOUT: Layout = Layout { precision: PRECISION, scale: SCALE, size: SIZE };
+}
+
+#[inline]
+fn read<T: Exact>(layout: Layout, writer_scale: u32, decoder: &mut Decoder<'_>) -> Result<T> {
+    let unscaled = if layout.size == 0 { decoder.bytes()? } else { decoder.take(layout.size)? };
+    decoder.charge(T::heap_size(unscaled))?;
+    T::from_unscaled(unscaled, writer_scale, layout.scale)
+}
+
+macro_rules! decimal_codec {
+    ($type:ty) => {
+        impl<const P: u32, const S: u32, const N: usize> Encode<form::Decimal<P, S, N>> for $type {
+            #[inline]
+            fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
+                self.write_unscaled(form::Decimal::<P, S, N>::LAYOUT, encoder)
+            }
+        }
+
+        impl<const P: u32, const S: u32, const N: usize> Decode<'_, form::Decimal<P, S, N>>
+            for $type
+        {
+            #[inline]
+            fn blank_value() -> Self {
+                Self::default()
+            }
+
+            #[inline]
+            fn read_avro(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
+                *self = read(form::Decimal::<P, S, N>::LAYOUT, S, decoder)?;
+                Ok(())
+            }
+
+            fn adapt_avro(
+                &mut self,
+                decoder: &mut Decoder<'_>,
+                planned: Planned<'_>,
+            ) -> Result<()> {
+                let Step::Rescale { writer_scale } = *planned.step() else {
+                    return Err(planned.misfit());
+                };
+                *self = read(form::Decimal::<P, S, N>::LAYOUT, writer_scale, decoder)?;
+                Ok(())
+            }
+        }
+
+        impl<const P: u32, const S: u32, const N: usize> Viewed<form::Decimal<P, S, N>> for $type {
+            type View<'a> = Self;
+
+            #[inline]
+            fn from_view(view: Self) -> Self {
+                view
+            }
+        }
+
+        impl<const P: u32, const S: u32> Describe<form::Decimal<P, S>> for $type {
+            fn describe(_: &mut Definitions) -> String {
+                format!(r#"{{"type":"bytes","logicalType":"decimal","precision":{P},"scale":{S}}}"#)
+            }
+        }
+    };
+}
+
+decimal_codec!(Decimal);
+decimal_codec!(bigdecimal::BigDecimal);
+
+impl Exact for Decimal {
+    #[inline(always)]
+    fn write_unscaled(&self, layout: Layout, encoder: &mut Encoder<'_>) -> Result<()> {
+        let unscaled =
+            if self.scale() == layout.scale { self.mantissa() } else { rescale(self, layout)? };
+        if !layout.holds(unscaled) {
+            return Err(too_many_digits(self, layout));
+        }
+        layout.write(unscaled, encoder);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn from_unscaled(unscaled: &[u8], writer_scale: u32, scale: u32) -> Result<Self> {
+        let value = narrow(unscaled)?.and_then(|value| widen(value, scale - writer_scale));
+        value
+            .and_then(|value| Self::try_from_i128_with_scale(value, scale).ok())
+            .ok_or_else(overflow)
+    }
+
+    #[inline]
+    fn heap_size(_: &[u8]) -> usize {
+        0
+    }
+}
+
+#[inline(never)]
+fn rescale(value: &Decimal, layout: Layout) -> Result<i128> {
+    if value.scale() < layout.scale {
+        return widen(value.mantissa(), layout.scale - value.scale())
+            .ok_or_else(|| too_many_digits(value, layout));
+    }
+    let divisor = POWERS_OF_TEN[(value.scale() - layout.scale) as usize];
+    if value.mantissa() % divisor == 0 {
+        Ok(value.mantissa() / divisor)
+    } else {
+        Err(needs_rounding(value, layout))
+    }
+}
+
+const POWERS_OF_TEN: [i128; 39] = {
+    let mut powers = [1; 39];
+    let mut exponent = 1;
+    while exponent < 39 {
+        powers[exponent] = powers[exponent - 1] * 10;
+        exponent += 1;
+    }
+    powers
+};
+
+/// `value` with `zeros` more digits, if that fits.
+#[inline(always)]
+pub(super) fn widen(value: i128, zeros: u32) -> Option<i128> {
+    if zeros == 0 { Some(value) } else { value.checked_mul(*POWERS_OF_TEN.get(zeros as usize)?) }
+}
+
+/// The two's complement number in `bytes`, if it fits 128 bits.
+#[inline(always)]
+pub(super) fn narrow(bytes: &[u8]) -> Result<Option<i128>> {
+    let length = bytes.len();
+    let signed = |byte: u8| i64::from(byte.cast_signed());
+    Ok(Some(match (bytes.first_chunk(), bytes.last_chunk()) {
+        _ if length > 8 => return Ok(narrow_long(bytes)),
+        // The two loads overlap, and agree where they do.
+        (Some(first), Some(last)) => (i64::from(i32::from_be_bytes(*first)) << (8 * (length - 4))
+            | i64::from(u32::from_be_bytes(*last)))
+        .into(),
+        _ if length > 0 => {
+            let placed = |at: usize| i64::from(bytes[at]) << (8 * (length - 1 - at));
+            let middle = if length == 3 { placed(1) } else { 0 };
+            (signed(bytes[0]) << (8 * (length - 1)) | middle | placed(length - 1)).into()
+        }
+        _ => return Err(empty()),
+    }))
+}
+
+#[inline(never)]
+fn narrow_long(bytes: &[u8]) -> Option<i128> {
+    let (padding, digits) = bytes.split_at(bytes.len().saturating_sub(16));
+    let (first, last) = (digits.first_chunk()?, digits.last_chunk()?);
+    let value = i128::from(i64::from_be_bytes(*first)) << (8 * (digits.len() - 8))
+        | i128::from(u64::from_be_bytes(*last));
+    padding.iter().all(|byte| *byte == (value >> 127) as u8).then_some(value)
+}
+
+impl Layout {
+    #[inline(always)]
+    pub(super) fn holds(self, unscaled: i128) -> bool {
+        POWERS_OF_TEN
+            .get(self.precision as usize)
+            .is_none_or(|bound| unscaled.unsigned_abs() < bound.unsigned_abs())
+    }
+
+    /// Writes a value that the layout holds: in the fewest bytes, as Java does, or in all of a fixed.
+    #[inline(always)]
+    pub(super) fn write(self, unscaled: i128, encoder: &mut Encoder<'_>) {
+        if self.size == 0 && self.precision <= 16 {
+            let small = unscaled as i64;
+            let length = 8 - (((small ^ (small >> 63)) << 1 | 1).leading_zeros() as usize / 8);
+            let field = (length as u64) << 57 | (small << (64 - 8 * length)).cast_unsigned() >> 8;
+            return raw::append_prefix(encoder.out, field.to_be_bytes(), 1 + length);
+        }
+        let fewest = 16 - (((unscaled ^ (unscaled >> 127)) << 1 | 1).leading_zeros() as usize / 8);
+        let length = if self.size == 0 { fewest } else { self.size.min(16) };
+        self.write_head(length, unscaled < 0, encoder);
+        raw::append_prefix(encoder.out, (unscaled << (128 - 8 * length)).to_be_bytes(), length);
+    }
+
+    /// Writes what comes before `length` bytes of digits: their length, or a fixed's padding.
+    #[inline(always)]
+    pub(super) fn write_head(self, length: usize, is_negative: bool, encoder: &mut Encoder<'_>) {
+        if self.size == 0 {
+            encoder.length(length);
+        } else if self.size > length {
+            encoder.out.extend(std::iter::repeat_n(
+                if is_negative { 0xff } else { 0 },
+                self.size - length,
+            ));
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+pub(super) fn too_many_digits(
+    value: &dyn Display,
+    Layout { precision, scale, .. }: Layout,
+) -> Error {
+    let digits = precision.saturating_sub(scale);
+    Error::out_of_range(format_args!(
+        "{value} exceeds the precision of decimal({precision},{scale}), which has {digits} digits before the point"
+    ))
+}
+
+#[cold]
+#[inline(never)]
+pub(super) fn needs_rounding(
+    value: &dyn Display,
+    Layout { precision, scale, .. }: Layout,
+) -> Error {
+    Error::out_of_range(format_args!(
+        "{value} would need rounding to the scale of decimal({precision},{scale}); round it first"
+    ))
+}
+
+#[cold]
+#[inline(never)]
+fn overflow() -> Error {
+    Error::out_of_range(format_args!(
+        "the decimal has more digits than its precision, and than `Decimal` holds"
+    ))
+}
+
+#[cold]
+#[inline(never)]
+fn empty() -> Error {
+    Error::malformed(format_args!("a decimal has at least one byte"))
+}

@@ -1,0 +1,67 @@
+//! Enums.
+
+use avro_model::resolution::Step;
+
+use crate::decoder::Decoder;
+use crate::error::{Error, ErrorKind, Excerpt, Result};
+use crate::planned::Planned;
+
+/// A type with a unit variant per symbol.
+pub trait Enumeration: Clone + 'static {
+    /// The unqualified Avro name.
+    const NAME: &'static str;
+    /// The symbols, in wire order.
+    const SYMBOLS: &'static [&'static str];
+    /// The variant for each symbol.
+    const VARIANTS: &'static [Self];
+
+    /// The position of this variant's symbol.
+    fn position(&self) -> usize;
+}
+
+/// An enum's `read_avro`.
+#[inline]
+pub fn read_symbol<E: Enumeration>(value: &mut E, decoder: &mut Decoder<'_>) -> Result<()> {
+    *value = E::VARIANTS[decoder.index(E::VARIANTS.len(), "symbol")?].clone();
+    Ok(())
+}
+
+/// An enum's `adapt_avro`.
+#[inline]
+pub fn adapt_symbol<E: Enumeration>(
+    value: &mut E,
+    decoder: &mut Decoder<'_>,
+    planned: Planned<'_>,
+) -> Result<()> {
+    let Step::Symbols(symbols) = planned.step() else { return Err(planned.misfit()) };
+    match &symbols[decoder.index(symbols.len(), "symbol")?] {
+        Ok(position) => *value = E::VARIANTS[*position].clone(),
+        Err(symbol) => return Err(missing(E::NAME, symbol)),
+    }
+    Ok(())
+}
+
+#[cold]
+#[inline(never)]
+fn missing(name: &str, symbol: &str) -> Error {
+    let message = format_args!(
+        "the reader's {name} has neither the symbol {} nor a default",
+        Excerpt(symbol)
+    );
+    Error::new(ErrorKind::Unresolvable, message)
+}
+
+/// An enum's `FromStr`.
+pub fn parse_symbol<E: Enumeration>(text: &str) -> Result<E> {
+    match E::SYMBOLS.iter().position(|symbol| *symbol == text) {
+        Some(position) => Ok(E::VARIANTS[position].clone()),
+        None => Err(unknown(E::NAME, text, E::SYMBOLS)),
+    }
+}
+
+#[cold]
+fn unknown(name: &str, text: &str, symbols: &[&str]) -> Error {
+    let near = avro_model::closest(text, symbols.iter().copied());
+    let hint = near.map(|near| format!("; did you mean {near:?}?")).unwrap_or_default();
+    Error::malformed(format_args!("{} is not a symbol of {name}{hint}", Excerpt(text)))
+}

@@ -1,0 +1,247 @@
+//! Null, boolean and the numbers.
+
+use avro_model::resolution::{Number, Step};
+
+use super::array::read_one_by_one;
+use crate::codec::{Decode, Direct, Encode};
+use crate::decoder::Decoder;
+use crate::encoder::Encoder;
+use crate::error::{Error, Result};
+use crate::form::Plain;
+use crate::planned::Planned;
+use crate::{raw, varint};
+
+describe!((), r#""null""#);
+describe!(bool, r#""boolean""#);
+describe!(i32, r#""int""#);
+describe!(i64, r#""long""#);
+describe!(f32, r#""float""#);
+describe!(f64, r#""double""#);
+own_view!(());
+own_view!(bool);
+own_view!(i32);
+own_view!(i64);
+own_view!(f32);
+own_view!(f64);
+
+impl Encode for () {
+    #[inline]
+    fn write_avro(&self, _: &mut Encoder<'_>) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl Decode<'_> for () {
+    #[inline]
+    fn blank_value() {}
+
+    #[inline]
+    fn read_avro(&mut self, _: &mut Decoder<'_>) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl Encode for bool {
+    #[inline]
+    fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
+        encoder.fixed([u8::from(*self)]);
+        Ok(())
+    }
+}
+
+impl Decode<'_> for bool {
+    #[inline]
+    fn blank_value() -> Self {
+        false
+    }
+
+    #[inline]
+    fn read_avro(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
+        #[cold]
+        #[inline(never)]
+        fn invalid(byte: u8) -> Error {
+            Error::malformed(format_args!("a boolean is 0 or 1, not {byte}"))
+        }
+        *self = match *decoder.fixed()? {
+            [byte @ 0..2] => byte == 1,
+            [byte] => return Err(invalid(byte)),
+        };
+        Ok(())
+    }
+}
+
+impl Encode for i32 {
+    #[inline]
+    fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
+        encoder.int(*self);
+        Ok(())
+    }
+
+    fn write_items(items: &[Self], encoder: &mut Encoder<'_>) -> Result<()> {
+        raw::append_prefixes(encoder.out, items, |item| {
+            varint::encode_int(varint::zigzag((*item).into()) as u32)
+        });
+        Ok(())
+    }
+}
+
+impl Decode<'_> for i32 {
+    #[inline]
+    fn blank_value() -> Self {
+        0
+    }
+
+    #[inline]
+    fn read_avro(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
+        *self = decoder.int()?;
+        Ok(())
+    }
+
+    fn read_items(
+        items: &mut Vec<Self>,
+        filled: usize,
+        count: usize,
+        decoder: &mut Decoder<'_>,
+    ) -> Result<()> {
+        read_integers(items, filled, count, decoder)
+    }
+}
+
+impl Encode for i64 {
+    #[inline]
+    fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
+        encoder.long(*self);
+        Ok(())
+    }
+
+    fn write_items(items: &[Self], encoder: &mut Encoder<'_>) -> Result<()> {
+        raw::append_prefixes(encoder.out, items, |item| varint::encode_long(varint::zigzag(*item)));
+        Ok(())
+    }
+}
+
+impl Decode<'_> for i64 {
+    #[inline]
+    fn blank_value() -> Self {
+        0
+    }
+
+    #[inline]
+    fn read_avro(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
+        *self = decoder.long()?;
+        Ok(())
+    }
+
+    #[inline]
+    fn adapt_avro(&mut self, decoder: &mut Decoder<'_>, planned: Planned<'_>) -> Result<()> {
+        #[cold]
+        #[inline(never)]
+        fn overflow(value: i64, factor: i64) -> Error {
+            Error::out_of_range(format_args!(
+                "{value} times {factor}, for the reader's unit, overflows a long"
+            ))
+        }
+        let (value, factor) = match *planned.step() {
+            Step::Number { writer: Number::Int, factor } => (decoder.int()?.into(), factor),
+            Step::Number { writer: Number::Long, factor } => (decoder.long()?, factor),
+            _ => return Err(planned.misfit()),
+        };
+        *self = value.checked_mul(factor).ok_or_else(|| overflow(value, factor))?;
+        Ok(())
+    }
+
+    fn read_items(
+        items: &mut Vec<Self>,
+        filled: usize,
+        count: usize,
+        decoder: &mut Decoder<'_>,
+    ) -> Result<()> {
+        read_integers(items, filled, count, decoder)
+    }
+}
+
+#[inline]
+fn read_integers<'a, T>(
+    items: &mut Vec<T>,
+    filled: usize,
+    count: usize,
+    decoder: &mut Decoder<'a>,
+) -> Result<()>
+where
+    T: Decode<'a> + TryFrom<i64> + Copy,
+{
+    const FEWEST_WORTH_A_SCAN: usize = 16;
+    let mut done = 0;
+    if (FEWEST_WORTH_A_SCAN..=decoder.rest.len()).contains(&count) {
+        items.resize(filled + count, T::blank_value());
+        let convert = |value| T::try_from(varint::unzigzag(value)).ok();
+        let (values, bytes) = varint::read_many(decoder.rest, &mut items[filled..], convert);
+        (done, decoder.rest) = (values, &decoder.rest[bytes..]);
+    }
+    // The last few, and whichever is wrong.
+    read_one_by_one::<T, Plain>(items, filled + done, count - done, decoder, Direct)
+}
+
+macro_rules! floating_point {
+    ($type:ty, $size:literal) => {
+        impl Encode for $type {
+            #[inline]
+            fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
+                encoder.fixed(self.to_le_bytes());
+                Ok(())
+            }
+
+            fn write_items(items: &[Self], encoder: &mut Encoder<'_>) -> Result<()> {
+                encoder.out.extend(items.iter().flat_map(|item| item.to_le_bytes()));
+                Ok(())
+            }
+        }
+
+        impl Decode<'_> for $type {
+            #[inline]
+            fn blank_value() -> Self {
+                0.0
+            }
+
+            #[inline]
+            fn read_avro(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
+                *self = Self::from_le_bytes(*decoder.fixed()?);
+                Ok(())
+            }
+
+            #[inline]
+            fn adapt_avro(
+                &mut self,
+                decoder: &mut Decoder<'_>,
+                planned: Planned<'_>,
+            ) -> Result<()> {
+                *self = match planned.step() {
+                    Step::Number { writer: Number::Int, .. } => decoder.int()? as Self,
+                    Step::Number { writer: Number::Long, .. } => decoder.long()? as Self,
+                    Step::Number { writer: Number::Float, .. } => {
+                        f32::from_le_bytes(*decoder.fixed()?).into()
+                    }
+                    _ => return Err(planned.misfit()),
+                };
+                Ok(())
+            }
+
+            fn read_items(
+                items: &mut Vec<Self>,
+                filled: usize,
+                count: usize,
+                decoder: &mut Decoder<'_>,
+            ) -> Result<()> {
+                let bytes = decoder.take(count.saturating_mul($size))?;
+                items.truncate(filled);
+                items.extend(
+                    bytes.as_chunks::<$size>().0.iter().map(|item| Self::from_le_bytes(*item)),
+                );
+                Ok(())
+            }
+        }
+    };
+}
+
+floating_point!(f32, 4);
+floating_point!(f64, 8);

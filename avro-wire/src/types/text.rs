@@ -1,0 +1,121 @@
+//! String, bytes and fixed, owned and borrowed.
+
+use crate::codec::{Decode, Encode, Viewed};
+use crate::decoder::Decoder;
+use crate::encoder::Encoder;
+use crate::error::{Error, Result};
+use crate::form::Fixed;
+use crate::raw;
+
+describe!(String, r#""string""#);
+describe!(Vec<u8>, r#""bytes""#);
+own_view!([u8; N], crate::form::Plain, const N: usize);
+own_view!(Vec<u8>, Fixed<N>, const N: usize);
+
+macro_rules! length_prefixed {
+    ($owned:ty, $borrowed:ty, $read:ident, $overwrite:path) => {
+        impl Encode for $owned {
+            #[inline]
+            fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
+                encoder.bytes(self.as_ref());
+                Ok(())
+            }
+        }
+
+        impl Encode for &$borrowed {
+            #[inline]
+            fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
+                encoder.bytes(self.as_ref());
+                Ok(())
+            }
+        }
+
+        impl Decode<'_> for $owned {
+            #[inline]
+            fn blank_value() -> Self {
+                Self::new()
+            }
+
+            #[inline]
+            fn read_avro(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
+                let borrowed = decoder.$read()?;
+                decoder.charge(borrowed.len())?;
+                $overwrite(self, borrowed);
+                Ok(())
+            }
+        }
+
+        impl<'a> Decode<'a> for &'a $borrowed {
+            #[inline]
+            fn blank_value() -> Self {
+                Self::default()
+            }
+
+            #[inline]
+            fn read_avro(&mut self, decoder: &mut Decoder<'a>) -> Result<()> {
+                *self = decoder.$read()?;
+                Ok(())
+            }
+        }
+
+        impl Viewed for $owned {
+            type View<'a> = &'a $borrowed;
+
+            #[inline]
+            fn from_view(view: &$borrowed) -> Self {
+                view.to_owned()
+            }
+        }
+    };
+}
+
+length_prefixed!(String, str, string, raw::overwrite_string);
+length_prefixed!(Vec<u8>, [u8], bytes, raw::overwrite);
+
+impl<const N: usize> Encode for [u8; N] {
+    #[inline]
+    fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
+        encoder.out.extend_from_slice(self);
+        Ok(())
+    }
+}
+
+impl<const N: usize> Decode<'_> for [u8; N] {
+    #[inline]
+    fn blank_value() -> Self {
+        [0; N]
+    }
+
+    #[inline]
+    fn read_avro(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
+        *self = *decoder.fixed()?;
+        Ok(())
+    }
+}
+
+impl<const N: usize> Encode<Fixed<N>> for Vec<u8> {
+    fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
+        if self.len() != N {
+            return Err(Error::out_of_range(format_args!(
+                "this fixed has {N} bytes, not {}",
+                self.len()
+            )));
+        }
+        encoder.out.extend_from_slice(self);
+        Ok(())
+    }
+}
+
+impl<const N: usize> Decode<'_, Fixed<N>> for Vec<u8> {
+    #[inline]
+    fn blank_value() -> Self {
+        Self::new()
+    }
+
+    fn read_avro(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
+        let bytes = decoder.take(N)?;
+        decoder.charge(N)?;
+        bytes.clone_into(self);
+        Ok(())
+    }
+}

@@ -1,0 +1,4 @@
+fn main() -> Result<(), avro_codegen::Error> {
+    avro_codegen::compile(["schemas"])?;
+    Ok(())
+}
