@@ -43,7 +43,7 @@ pub(crate) enum Body {
         symbols: Vec<Member<()>>,
         default: Option<usize>,
     },
-    /// `blank` is set where starting from the first branch would never end.
+    /// `blank` is set where starting from the first branch would be endless or costly.
     Union {
         branches: Vec<Member<Type>>,
         blank: Option<usize>,

@@ -33,7 +33,7 @@ pub fn codec(input: &Input, branches: &[Branch]) -> TokenStream {
         Some(Value { ty, form }) => quote! {
             #index if <#ty as __avro::Decode<#lifetime, #form>>::HAS_VALUES => {
                 if !::core::matches!(self, Self::#variant(_)) {
-                    *self = Self::#variant(__avro::blank::<_, #form>());
+                    __avro::switch_branch::<_, _, #form>(self, Self::#variant);
                 }
                 if let Self::#variant(value) = self {
                     return reading.read::<_, #form>(value, decoder);
@@ -121,7 +121,7 @@ pub fn serde(input: &Input, branches: &[Branch]) -> TokenStream {
     });
     let deserialize = each(branches, |index, variant, value| match value {
         Some(Value { form, .. }) => {
-            quote!(#index => __avro::deserialize_branch::<_, #form, _>(access).map(Self::#variant),)
+            quote!(#index => __avro::deserialize_branch::<_, _, #form, _>(access, Self::#variant),)
         }
         None => quote!(#index => access.unit_variant().map(|()| Self::#variant),),
     });

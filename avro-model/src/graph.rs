@@ -29,6 +29,11 @@ impl Graph {
         &self.nodes
     }
 
+    /// The position of every node.
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = NodeId> + use<> {
+        (0..self.nodes.len()).map(NodeId)
+    }
+
     /// The named types, ordered by full name.
     pub fn named_types(&self) -> impl Iterator<Item = (&Name, NodeId)> {
         self.names.iter().map(|(name, id)| (name, *id))
@@ -47,7 +52,7 @@ impl Graph {
 
     /// A short description of a type for messages, such as `array of long (timestamp-millis)`.
     pub fn describe(&self, id: NodeId) -> String {
-        const BRANCHES_SHOWN: usize = 8;
+        const BRANCHES_SHOWN: usize = 4;
         let node = &self[id];
         let structure = match (&node.kind, node.name()) {
             (Kind::Fixed(size), Some(name)) => format!("fixed {name} of {size} bytes"),
@@ -55,11 +60,13 @@ impl Graph {
             (Kind::Array(inner) | Kind::Map(inner), _) => {
                 format!("{} of {}", node.kind.type_name(), self.describe(*inner))
             }
-            (Kind::Union(branches), _) => {
-                let shown = branches.iter().take(BRANCHES_SHOWN).map(|id| self.describe(*id));
-                let more = (branches.len() > BRANCHES_SHOWN).then(|| "..".to_owned());
-                format!("[{}]", shown.chain(more).collect::<Vec<_>>().join(", "))
+            (Kind::Union(branches), _) if branches.len() <= BRANCHES_SHOWN => {
+                format!(
+                    "[{}]",
+                    Vec::from_iter(branches.iter().map(|id| self.describe(*id))).join(", ")
+                )
             }
+            (Kind::Union(branches), _) => format!("union of {} branches", branches.len()),
             (kind, _) => kind.type_name().to_owned(),
         };
         match node.logical {

@@ -1,4 +1,4 @@
-//! What each type holds, directly or not, and where its cycles need a `Box`.
+//! What each type holds, directly or not, and where it needs a `Box`.
 
 use std::collections::HashSet;
 
@@ -9,6 +9,10 @@ use crate::declaration::Abilities;
 
 /// A larger fixed lives on the heap: copies of an array would overflow a thread's stack.
 pub(super) const LARGEST_BYTE_ARRAY: usize = 16 << 10;
+
+/// A union is as large as its largest branch, whichever it holds. In deep schemas that compounds
+/// to hundreds of kilobytes, so a larger record is boxed where it is a branch.
+const LARGEST_INLINE_BRANCH: usize = 4 << 10;
 
 pub(super) struct Contents {
     /// Each a record or a union, and a record directly inside it.
@@ -34,14 +38,17 @@ impl Contents {
             Kind::Enum { symbols, .. } if symbols.is_empty() => Holds::Never,
             _ => Holds::IfAll(held_by_value(node)),
         }));
+        let mut boxed = break_cycles(graph, &is_acyclic);
+        box_large_branches(graph, &mut boxed);
+        let box_owners: HashSet<_> = boxed.iter().map(|(owner, _)| owner.index()).collect();
         Self {
-            boxed: break_cycles(graph, &is_acyclic),
+            boxed,
             has_float: reaches(&|_, node| matches!(node.kind, Kind::Float | Kind::Double)),
             borrows: reaches(&|_, node| {
                 node.logical.is_none()
                     && matches!(node.kind, Kind::String | Kind::Bytes | Kind::Map(_))
             }),
-            view_owns_heap: reaches(&|index, node| !is_acyclic.holds(index) || is_on_heap(node)),
+            view_owns_heap: reaches(&|index, node| box_owners.contains(&index) || is_on_heap(node)),
             has_values,
             is_acyclic,
         }
@@ -65,10 +72,13 @@ impl Contents {
         self.boxed.contains(&(owner, inner))
     }
 
-    /// A branch that has a finite value without going through the union, if the first might not.
-    pub fn blank_branch(&self, branches: &[NodeId]) -> Option<usize> {
-        let first = branches.first()?.index();
-        if self.is_acyclic.holds(first) && self.has_values.holds(first) {
+    /// A branch that has a finite value without going through the union, if the first might not
+    /// or is costly.
+    pub fn blank_branch(&self, union: NodeId, branches: &[NodeId]) -> Option<usize> {
+        let first = *branches.first()?;
+        let is_finite =
+            self.is_acyclic.holds(first.index()) && self.has_values.holds(first.index());
+        if is_finite && !self.is_boxed(union, first) {
             return None;
         }
         let ranks = branches
@@ -118,6 +128,46 @@ fn break_cycles(graph: &Graph, is_acyclic: &Solution) -> HashSet<(NodeId, NodeId
         }
     }
     boxed
+}
+
+fn box_large_branches(graph: &Graph, boxed: &mut HashSet<(NodeId, NodeId)>) {
+    const POINTER: usize = 8;
+    let inline = |id: NodeId| match &graph[id].kind {
+        Kind::Array(_) | Kind::Map(_) => Vec::new(),
+        kind => kind
+            .children()
+            .into_iter()
+            .filter(|child| !boxed.contains(&(id, *child)))
+            .map(NodeId::index)
+            .collect(),
+    };
+    let innermost_first = solve(graph.ids().map(|id| Holds::IfAll(inline(id))));
+    let mut ids: Vec<_> = graph.ids().collect();
+    ids.sort_by_key(|id| innermost_first.rank(id.index()));
+
+    let mut sizes = vec![0; ids.len()];
+    for id in ids {
+        let is_union = matches!(graph[id].kind, Kind::Union(_));
+        let parts = graph[id].kind.children().into_iter().map(|child| {
+            if is_union
+                && sizes[child.index()] > LARGEST_INLINE_BRANCH
+                && !graph[child].fields().is_empty()
+            {
+                boxed.insert((id, child));
+            }
+            if boxed.contains(&(id, child)) { POINTER } else { sizes[child.index()] }
+        });
+        // Rough, and the same on every target.
+        sizes[id.index()] = match graph[id].kind {
+            Kind::Union(_) => parts.max().unwrap_or(0),
+            Kind::Record { .. } => parts.fold(0, usize::saturating_add),
+            Kind::Fixed(size @ ..=LARGEST_BYTE_ARRAY) => size,
+            Kind::String | Kind::Bytes | Kind::Array(_) | Kind::Map(_) | Kind::Fixed(_) => {
+                3 * POINTER
+            }
+            _ => POINTER,
+        };
+    }
 }
 
 fn leads_to(edges: &[Vec<NodeId>], start: NodeId, goal: NodeId) -> bool {

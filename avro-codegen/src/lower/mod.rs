@@ -122,7 +122,7 @@ impl Lowering<'_> {
         };
         let has_null = nodes.iter().any(|node| matches!(node.kind, Kind::Null));
         let blank =
-            self.contents.blank_branch(branches).filter(|position| *position > 0 && !has_null);
+            self.contents.blank_branch(id, branches).filter(|position| *position > 0 && !has_null);
         Body::Union { branches: names.into_iter().zip(branches).map(member).collect(), blank }
     }
 

@@ -9,7 +9,7 @@ use crate::{Diagnostic, Graph, Kind, Name, NodeId, closest};
 
 /// Links the draft and `roots`. `unreadable` holds the sources that were not JSON.
 pub(super) fn link(draft: &mut Draft, roots: &mut [NodeId], unreadable: &[&str]) {
-    let mut targets: Vec<NodeId> = (0..draft.graph.nodes.len()).map(NodeId).collect();
+    let mut targets: Vec<NodeId> = draft.graph.ids().collect();
     for &(repeat, first) in &draft.repeats {
         targets[repeat.0] = first;
     }

@@ -47,7 +47,7 @@ pub(crate) fn parse(
     let mut roots = Vec::new();
     let mut unreadable = Vec::new();
     for source in &sources {
-        match syntax::read(source, limits) {
+        match syntax::read(source, limits, &mut draft.diagnostics) {
             Ok(json) => roots.push(types::add(&mut draft, source, &json)),
             Err(diagnostic) => {
                 draft.diagnostics.push(*diagnostic);

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use jsonc_parser::ast::Value;
 use jsonc_parser::common::Ranged;
-use jsonc_parser::errors::ParseErrorKind;
-use jsonc_parser::{CollectOptions, ParseOptions};
+use jsonc_parser::errors::{ParseError, ParseErrorKind};
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions};
 
 use crate::{Diagnostic, Location, Source};
 
@@ -52,6 +53,7 @@ const DIALECT: ParseOptions = ParseOptions {
 pub(super) fn read<'s>(
     source: &'s Arc<Source>,
     limits: &SchemaLimits,
+    warnings: &mut Vec<Diagnostic>,
 ) -> Result<Value<'s>, Box<Diagnostic>> {
     let (name, text) = (source.name(), source.text());
     if text.len() > limits.max_bytes {
@@ -63,7 +65,21 @@ pub(super) fn read<'s>(
             .at(Location::new(source, at..at + 1))
             .help("define inner types apart and refer to them by name, or raise `SchemaLimits::max_depth`")
     };
-    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &DIALECT);
+    let parse = |text| jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &DIALECT);
+    // Java reads a file's first value and no further, so real files end in stray braces.
+    let parsed = parse(text).or_else(|error| {
+        let end = end_of_first_container(text).filter(|end| *end <= error.range().start);
+        let parsed = end.and_then(|end| parse(&text[..end]).ok()).ok_or_else(|| error.clone())?;
+        let warning = Diagnostic::warning(
+            "trailing-text",
+            "the schema ends before this text, which is ignored",
+        );
+        let help = "remove it; to put several schemas in a file, list them in an array";
+        warnings.push(
+            warning.at(Location::new(source, error.range().start..error.range().end)).help(help),
+        );
+        Ok::<_, ParseError>(parsed)
+    });
     let parsed = parsed.map_err(|error| match error.kind() {
         ParseErrorKind::NestingDepthExceeded => too_deep(error.range().start),
         kind => Diagnostic::error("invalid-json", format!("this is not JSON: {kind}"))
@@ -77,6 +93,21 @@ pub(super) fn read<'s>(
     match first_deeper_than(max_depth, &value) {
         Some(at) => Err(too_deep(at).into()),
         None => Ok(value),
+    }
+}
+
+fn end_of_first_container(text: &str) -> Option<usize> {
+    let mut scanner = Scanner::new(text, &ScannerOptions::default());
+    let mut depth = 0;
+    loop {
+        match scanner.scan().ok()?? {
+            Token::OpenBrace | Token::OpenBracket => depth += 1,
+            Token::CloseBrace | Token::CloseBracket if depth <= 1 => {
+                return Some(scanner.token_end());
+            }
+            Token::CloseBrace | Token::CloseBracket => depth -= 1,
+            _ => {}
+        }
     }
 }
 

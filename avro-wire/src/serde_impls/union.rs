@@ -83,10 +83,11 @@ pub fn deserialize_union<'de, U: DeserializeUnion, D: Deserializer<'de>>(
 }
 
 /// Deserializes the value of a branch that is not null.
-pub fn deserialize_branch<'de, T: DeserializeAs<F>, F, A: VariantAccess<'de>>(
+pub fn deserialize_branch<'de, U, T: DeserializeAs<F>, F, A: VariantAccess<'de>>(
     access: A,
-) -> Result<T, A::Error> {
-    access.newtype_variant::<As<T, F>>().map(|value| value.0)
+    variant: fn(T) -> U,
+) -> Result<U, A::Error> {
+    Ok(variant(access.newtype_variant::<As<T, F>>()?.0))
 }
 
 struct Branch<U>(U);

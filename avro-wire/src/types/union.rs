@@ -2,7 +2,7 @@
 
 use avro_model::resolution::Step;
 
-use crate::codec::{Direct, Encode, Reading};
+use crate::codec::{Decode, Direct, Encode, Reading};
 use crate::decoder::Decoder;
 use crate::encoder::Encoder;
 use crate::error::Result;
@@ -32,6 +32,13 @@ pub fn write_branch<T: Encode<F>, F>(
 ) -> Result<()> {
     encoder.index(branch);
     value.write_avro(encoder)
+}
+
+/// Makes the union a blank `variant`. Inside `read_branch`, an unoptimized build would set aside
+/// a whole union's worth of stack for each branch.
+#[inline]
+pub fn switch_branch<'a, U, T: Decode<'a, F>, F>(union: &mut U, variant: fn(T) -> U) {
+    *union = variant(T::blank_value());
 }
 
 /// A union's `read_avro`.
