@@ -21,18 +21,13 @@ pub fn codec(input: &Input, fields: &[Member<Value>]) -> TokenStream {
     let (position, field, name, form) = columns(fields);
     let codec = Codec {
         write: quote! {
-            encoder.record(#record, |encoder| {
+            encoder.record(#record, #[inline(always)] |encoder| {
                 #(__avro::write_field::<_, #form>(&self.#field, #name, encoder)?;)*
                 __Result::Ok(())
             })
         },
         blank: quote!(Self { #(#field: __avro::blank::<_, #form>()),* }),
-        read: quote! {
-            decoder.record(#record, |decoder| {
-                #(__avro::read_field::<_, #form>(&mut self.#field, #name, decoder)?;)*
-                __Result::Ok(())
-            })
-        },
+        read: quote!(__avro::read_record(self, decoder)),
         adapt: quote!(__avro::adapt_record(self, decoder, planned)),
         from_view: quote!(Self { #(#field: __avro::from_view::<_, #form>(view.#field)),* }),
         uses: fields.iter().map(|field| &field.value).collect(),
@@ -44,6 +39,11 @@ pub fn codec(input: &Input, fields: &[Member<Value>]) -> TokenStream {
         impl<#lifetime> __avro::Record<#lifetime> for #ident #generics {
             const NAME: &'static str = #record;
             const FIELDS: &'static [&'static str] = &[#(#name),*];
+            #[inline(always)]
+            fn read_fields(&mut self, decoder: &mut __avro::Decoder<#lifetime>, reading: impl __avro::FieldReading) -> __avro::Result<()> {
+                #(reading.read_field::<_, #form>(&mut self.#field, #position, #name, decoder)?;)*
+                __Result::Ok(())
+            }
             #[inline]
             fn read_field_at(&mut self, position: usize, decoder: &mut __avro::Decoder<#lifetime>, reading: impl __avro::Reading) -> __avro::Result<()> {
                 match position {

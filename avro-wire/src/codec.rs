@@ -48,7 +48,7 @@ pub trait Decode<'a, F = Plain>: Sized {
     }
 
     /// Reads `count` items of an array to follow its first `filled`. Numbers do this in bulk.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_items(
         items: &mut Vec<Self>,
         filled: usize,
@@ -74,7 +74,7 @@ pub trait Reading: Copy {
     fn read<'a, T: Decode<'a, F>, F>(self, value: &mut T, decoder: &mut Decoder<'a>) -> Result<()>;
 
     /// As [`Decode::read_items`].
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_items<'a, T: Decode<'a, F>, F>(
         self,
         items: &mut Vec<T>,
@@ -86,7 +86,7 @@ pub trait Reading: Copy {
     }
 
     /// Makes a value and reads it.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_new<'a, T: Decode<'a, F>, F>(self, decoder: &mut Decoder<'a>) -> Result<T> {
         require_values::<T, F>()?;
         let mut value = T::blank_value();
@@ -100,12 +100,12 @@ pub trait Reading: Copy {
 pub struct Direct;
 
 impl Reading for Direct {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read<'a, T: Decode<'a, F>, F>(self, value: &mut T, decoder: &mut Decoder<'a>) -> Result<()> {
         value.read_avro(decoder)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_items<'a, T: Decode<'a, F>, F>(
         self,
         items: &mut Vec<T>,

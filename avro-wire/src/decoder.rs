@@ -15,7 +15,7 @@ pub struct Decoder<'a> {
 }
 
 /// Decodes all of `bytes` as one new value.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn decode_new<'a, T: Decode<'a>>(
     bytes: &'a [u8],
     limits: &Limits,
@@ -28,7 +28,7 @@ pub(crate) fn decode_new<'a, T: Decode<'a>>(
 }
 
 /// Decodes all of `bytes` into `value`.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn decode_in_place<'a, T: Decode<'a>>(
     value: &mut T,
     bytes: &'a [u8],
@@ -53,7 +53,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Reads the fields of the record `name`.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn record(
         &mut self,
         name: &'static str,
@@ -62,7 +62,7 @@ impl<'a> Decoder<'a> {
         self.nested(fields).map_err(|error| error.in_record(name))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn nested(&mut self, fields: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         self.nesting.enter(&self.limits)?;
         fields(self)?;
@@ -77,14 +77,14 @@ impl<'a> Decoder<'a> {
     }
 
     /// Counts `bytes` of heap against the value's limit.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn charge(&mut self, bytes: usize) -> Result<()> {
         self.memory_left =
             self.memory_left.checked_sub(bytes).ok_or_else(|| out_of_memory(&self.limits))?;
         Ok(())
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn take(&mut self, length: usize) -> Result<&'a [u8]> {
         let (taken, rest) = self
             .rest
@@ -94,7 +94,7 @@ impl<'a> Decoder<'a> {
         Ok(taken)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn fixed<const N: usize>(&mut self) -> Result<&'a [u8; N]> {
         let (taken, rest) =
             self.rest.split_first_chunk().ok_or_else(|| Error::truncated(N, self.rest.len()))?;
@@ -102,21 +102,21 @@ impl<'a> Decoder<'a> {
         Ok(taken)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn long(&mut self) -> Result<i64> {
         let (value, length) = varint::read(self.rest)?;
         self.rest = &self.rest[length..];
         Ok(varint::unzigzag(value))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn int(&mut self) -> Result<i32> {
         let value = self.long()?;
         i32::try_from(value).map_err(|_| too_wide(value))
     }
 
     /// Reads a position among `count` branches or symbols.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn index(&mut self, count: usize, what: &'static str) -> Result<usize> {
         // Rotating moves the sign bit above every valid one-byte index.
         if let [first, rest @ ..] = self.rest
@@ -137,16 +137,14 @@ impl<'a> Decoder<'a> {
         })
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn bytes(&mut self) -> Result<&'a [u8]> {
-        let length = match self.rest {
-            [first, rest @ ..] if first & 0x81 == 0 => {
-                self.rest = rest;
-                usize::from(first >> 1)
-            }
-            [first, second, rest @ ..] if first & 1 == 0 && *second < 0x80 => {
-                self.rest = rest;
-                usize::from(first >> 1 & 0x3f) | usize::from(*second) << 6
+        let length = match *self.rest {
+            // One byte or two, without a branch on which: lengths around 64 are common.
+            [first, second, ..] if first & 1 | first & second & 0x80 == 0 => {
+                let has_second = usize::from(first >> 7);
+                self.rest = &self.rest[1 + has_second..];
+                usize::from(first >> 1 & 0x3f) | (usize::from(second) << 6) * has_second
             }
             _ => self.large_length()?,
         };
@@ -161,14 +159,24 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn string(&mut self) -> Result<&'a str> {
         let bytes = self.bytes()?;
         raw::utf8(bytes).ok_or_else(|| not_utf8(bytes))
     }
 
+    /// Reads a string if it is of the commonest kind, whose code is small enough to inline.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn short_string(&mut self) -> Option<&'a str> {
+        let (first, rest) = self.rest.split_first()?;
+        let (bytes, rest) = rest.split_at_checked(first.rotate_right(1).into())?;
+        let text = raw::short_ascii(bytes)?;
+        self.rest = rest;
+        Some(text)
+    }
+
     /// Calls `read_block` with the number of items in each block of an array or a map.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn blocks(
         &mut self,
         mut read_block: impl FnMut(&mut Self, usize) -> Result<()>,

@@ -18,39 +18,37 @@ impl<'e> Encoder<'e> {
     }
 
     /// Writes the fields of the record `name`.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn record(
         &mut self,
         name: &'static str,
         fields: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        self.nesting
-            .enter(self.limits)
-            .and_then(|()| fields(self))
-            .map_err(|error| error.in_record(name))?;
+        self.nesting.enter(self.limits)?;
+        fields(self).map_err(|error| error.in_record(name))?;
         self.nesting.leave();
         Ok(())
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn int(&mut self, value: i32) {
         let (bytes, length) = varint::encode_int(varint::zigzag(value.into()) as u32);
         raw::append_prefix(self.out, bytes, length);
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn long(&mut self, value: i64) {
         varint::write_long(self.out, varint::zigzag(value));
     }
 
     /// Writes a branch's or a symbol's position, which nearly always takes one byte.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn index(&mut self, index: usize) {
         if index < 64 { self.fixed([index as u8 * 2]) } else { self.large_length(index) }
     }
 
     /// Writes a length or a count, which nearly always takes one or two bytes.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn length(&mut self, length: usize) {
         if length >= 1 << 13 {
             return self.large_length(length);
@@ -65,12 +63,12 @@ impl<'e> Encoder<'e> {
         varint::write_long(self.out, (length as u64) << 1);
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn fixed<const N: usize>(&mut self, bytes: [u8; N]) {
         raw::append_prefix(self.out, bytes, N);
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn bytes(&mut self, bytes: &[u8]) {
         self.length(bytes.len());
         raw::append(self.out, bytes);

@@ -72,7 +72,7 @@ pub mod __private {
     };
     pub use crate::serde_impls::{As, DeserializeAs, SerializeAs};
     pub use crate::types::enumeration::{Enumeration, adapt_symbol, parse_symbol, read_symbol};
-    pub use crate::types::record::{Record, adapt_record, read_field, write_field};
+    pub use crate::types::record::{FieldReading, Record, adapt_record, read_record, write_field};
     pub use crate::types::union::{Union, adapt_union, read_union, switch_branch, write_branch};
 }
 

@@ -50,7 +50,7 @@ impl<'p> Planned<'p> {
     }
 
     /// Any type can be read from a branch of a writer's union, so that is handled here.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_changed<'a, T: Decode<'a, F>, F>(
         mut self,
         value: &mut T,
@@ -73,7 +73,7 @@ fn read_apart<'a, T: Decode<'a, F>, F>(value: &mut T, decoder: &mut Decoder<'a>)
 }
 
 impl Reading for Planned<'_> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read<'a, T: Decode<'a, F>, F>(self, value: &mut T, decoder: &mut Decoder<'a>) -> Result<()> {
         if self.id == StepId::SAME {
             value.read_avro(decoder)

@@ -2,9 +2,9 @@
 //! UTF-8 check. Each function is safe to call, and is tested against its twin in `std`.
 
 /// As `std::str::from_utf8(bytes).ok()`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn utf8(bytes: &[u8]) -> Option<&str> {
-    if is_ascii(bytes) || is_utf8(bytes) {
+    if is_short_ascii(bytes) || is_utf8(bytes) {
         // SAFETY: the bytes were just checked, and ASCII is UTF-8.
         Some(unsafe { std::str::from_utf8_unchecked(bytes) })
     } else {
@@ -12,26 +12,58 @@ pub(crate) fn utf8(bytes: &[u8]) -> Option<&str> {
     }
 }
 
-/// Loads that overlap cover every length without a loop over the last bytes.
-#[inline(always)]
-fn is_ascii(bytes: &[u8]) -> bool {
-    const HIGH_BITS: u64 = 0x8080_8080_8080_8080;
-    let halves = |chunk: &[u8; 16]| {
-        let wide = u128::from_ne_bytes(*chunk);
-        wide as u64 | (wide >> 64) as u64
-    };
-    let seen = if let Some(last) = bytes.last_chunk::<16>() {
-        bytes.as_chunks::<16>().0.iter().fold(halves(last), |seen, chunk| seen | halves(chunk))
-    } else if let (Some(first), Some(last)) = (bytes.first_chunk::<8>(), bytes.last_chunk::<8>()) {
-        u64::from_ne_bytes(*first) | u64::from_ne_bytes(*last)
-    } else if let (Some(first), Some(last)) = (bytes.first_chunk::<4>(), bytes.last_chunk::<4>()) {
-        u64::from(u32::from_ne_bytes(*first) | u32::from_ne_bytes(*last))
-    } else if let (Some(first), Some(last)) = (bytes.first(), bytes.last()) {
-        u64::from(first | bytes[bytes.len() / 2] | last)
-    } else {
-        0
-    };
-    seen & HIGH_BITS == 0
+/// As [`utf8`] for 4 to 16 bytes of ASCII, and `None` for anything else.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn short_ascii(bytes: &[u8]) -> Option<&str> {
+    // SAFETY: the bytes were just checked, and ASCII is UTF-8.
+    ((4..=16).contains(&bytes.len()) && is_short_ascii(bytes))
+        .then(|| unsafe { std::str::from_utf8_unchecked(bytes) })
+}
+
+/// Calls `visit` with the offset and the width of chunks that together cover `length` bytes, up to
+/// [`SHORT`]. The chunks overlap, so that a wide range of lengths takes the same path: the lengths
+/// of real strings are unpredictable, and a missed branch costs more than a spare load.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn cover(length: usize, mut visit: impl FnMut(usize, usize)) {
+    macro_rules! chunks {
+        ($count:literal of $width:literal) => {
+            for index in 0..$count {
+                visit((index * $width).min(length - $width), $width);
+            }
+        };
+    }
+    if length.wrapping_sub(4) <= 12 {
+        chunks!(4 of 4);
+    } else if length > 16 {
+        chunks!(8 of 16);
+    } else if length > 0 {
+        chunks!(3 of 1);
+    }
+}
+
+const SHORT: usize = 128;
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn is_short_ascii(bytes: &[u8]) -> bool {
+    if bytes.len() > SHORT {
+        return false;
+    }
+    let mut seen = [0u8; 16];
+    let mut narrow = 0u32;
+    cover(
+        bytes.len(),
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        |offset, width| {
+            // SAFETY: `cover` stays within the length.
+            let chunk = unsafe { bytes.get_unchecked(offset..offset + width) };
+            match (chunk.first_chunk::<16>(), chunk.first_chunk::<4>()) {
+                (Some(wide), _) => seen = std::array::from_fn(|lane| seen[lane] | wide[lane]),
+                (_, Some(word)) => narrow |= u32::from_ne_bytes(*word),
+                _ => narrow |= u32::from(chunk[0]),
+            }
+        },
+    );
+    narrow & 0x8080_8080 == 0 && u128::from_ne_bytes(seen) & u128::from_ne_bytes([0x80; 16]) == 0
 }
 
 /// simdutf8 hands inputs below 64 bytes to `std`, which branches on every character. Padding
@@ -49,7 +81,7 @@ fn is_utf8(bytes: &[u8]) -> bool {
 }
 
 /// As `out.extend_from_slice(bytes)`, but with short copies inlined in place of `memcpy`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn append(out: &mut Vec<u8>, bytes: &[u8]) {
     out.reserve(bytes.len());
     let (start, length) = (out.len(), bytes.len());
@@ -58,26 +90,19 @@ pub(crate) fn append(out: &mut Vec<u8>, bytes: &[u8]) {
     // and writes all of them before `set_len`.
     unsafe {
         let (from, to) = (bytes.as_ptr(), out.as_mut_ptr().add(start));
-        let ends = |width: usize| {
-            std::ptr::copy_nonoverlapping(from, to, width);
-            std::ptr::copy_nonoverlapping(from.add(length - width), to.add(length - width), width);
-        };
-        if length >= 16 {
-            if length <= 32 { ends(16) } else { std::ptr::copy_nonoverlapping(from, to, length) }
-        } else if length >= 8 {
-            ends(8);
-        } else if length >= 4 {
-            ends(4);
-        } else if length > 0 {
-            ends(1);
-            *to.add(length / 2) = *from.add(length / 2);
+        if length > SHORT {
+            std::ptr::copy_nonoverlapping(from, to, length);
+        } else {
+            cover(length, |offset, width| {
+                std::ptr::copy_nonoverlapping(from.add(offset), to.add(offset), width)
+            });
         }
         out.set_len(start + length);
     }
 }
 
 /// As `out.extend_from_slice(&chunk[..length])`, with one store of fixed size if there is room.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn append_prefix<const N: usize>(out: &mut Vec<u8>, chunk: [u8; N], length: usize) {
     let (start, length) = (out.len(), length.min(N));
     if out.capacity() - start < N {
@@ -97,7 +122,7 @@ fn append_prefix_slowly<const N: usize>(out: &mut Vec<u8>, chunk: [u8; N], lengt
 }
 
 /// As [`append_prefix`] for what `encode` makes of each item, with the length kept in a register.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn append_prefixes<T, const N: usize>(
     out: &mut Vec<u8>,
     mut items: &[T],
@@ -125,19 +150,22 @@ pub(crate) fn append_prefixes<T, const N: usize>(
     }
 }
 
+/// Allocators hand out no less, and asking for it spares a reused buffer from growing.
+pub(crate) const SMALLEST_BUFFER: usize = 16;
+
 /// As `bytes.clone_into(out)`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn overwrite(out: &mut Vec<u8>, bytes: &[u8]) {
     if out.capacity() < bytes.len() {
         // A buffer that is reused at least doubles, so that it soon stops growing.
-        *out = Vec::with_capacity(bytes.len().max(out.capacity() * 2));
+        *out = Vec::with_capacity(bytes.len().max(out.capacity() * 2).max(SMALLEST_BUFFER));
     }
     out.clear();
     append(out, bytes);
 }
 
 /// As `text.clone_into(out)`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn overwrite_string(out: &mut String, text: &str) {
     // SAFETY: the vector ends up holding exactly `text`. Should an allocation panic, it holds
     // its old text or none.

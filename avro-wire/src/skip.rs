@@ -1,20 +1,20 @@
 //! Passing over the writer's fields that the reader lacks.
 
-use avro_model::resolution::{Skip, SkipId, Skips};
+use avro_model::resolution::{Skip, SkippedField, Skips};
 
 use crate::decoder::Decoder;
 use crate::error::Result;
 
 impl Decoder<'_> {
     #[inline(never)]
-    pub(crate) fn skip_fields(&mut self, fields: &[(SkipId, String)], skips: &Skips) -> Result<()> {
-        for (id, name) in fields {
-            self.skip(&skips[*id], skips).map_err(|error| error.in_field(name))?;
+    pub(crate) fn skip_fields(&mut self, fields: &[SkippedField], skips: &Skips) -> Result<()> {
+        for field in fields {
+            self.skip(&field.skip, skips).map_err(|error| error.in_field(&field.name))?;
         }
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn skip<'s>(&mut self, mut skip: &'s Skip, skips: &'s Skips) -> Result<()> {
         // Unions do not nest, so one look is enough.
         if let Skip::Union(branches) = skip {

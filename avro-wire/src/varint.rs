@@ -7,18 +7,18 @@ use crate::raw;
 const CONTINUES: u64 = 0x8080_8080_8080_8080;
 const LONGEST: usize = 10;
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn zigzag(value: i64) -> u64 {
     ((value << 1) ^ (value >> 63)).cast_unsigned()
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn unzigzag(value: u64) -> i64 {
     (value >> 1).cast_signed() ^ -(value & 1).cast_signed()
 }
 
 /// The low 56 bits of `value`, seven to a byte.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn spread(value: u64) -> u64 {
     let halves = (value & 0x0fff_ffff) | (value & 0x00ff_ffff_f000_0000) << 4;
     // Adding a field to itself shifts it, which saves masking the other field.
@@ -27,7 +27,7 @@ fn spread(value: u64) -> u64 {
 }
 
 /// The inverse of [`spread`], ignoring each byte's high bit.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn gather(word: u64) -> u64 {
     let quarters = (word & 0x007f_007f_007f_007f) | (word & 0x7f00_7f00_7f00_7f00) >> 1;
     let halves = (quarters & 0x0000_3fff_0000_3fff) | (quarters & 0x3fff_0000_3fff_0000) >> 2;
@@ -48,21 +48,21 @@ static LAYOUTS: ([u8; 64], [u64; 64]) = {
     (lengths, continuations)
 };
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn first_word(value: u64) -> (u64, usize) {
     let bit = (value | 1).ilog2() as usize;
     (spread(value) | LAYOUTS.1[bit], usize::from(LAYOUTS.0[bit]))
 }
 
 /// The varint of a zigzagged int, and how many of the bytes it takes.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn encode_int(value: u32) -> ([u8; 8], usize) {
     let (word, length) = first_word(value.into());
     (word.to_le_bytes(), length)
 }
 
 /// The varint of a zigzagged long, and how many of the bytes it takes.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn encode_long(value: u64) -> ([u8; LONGEST], usize) {
     let (word, length) = first_word(value);
     let mut bytes = [0; LONGEST];
@@ -73,20 +73,22 @@ pub(crate) fn encode_long(value: u64) -> ([u8; LONGEST], usize) {
     (bytes, length)
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn write_long(out: &mut Vec<u8>, value: u64) {
     let (bytes, length) = encode_long(value);
     raw::append_prefix(out, bytes, length);
 }
 
 /// The varint at the start of `bytes`, and its length.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn read(bytes: &[u8]) -> Result<(u64, usize)> {
     if let Some(word) = bytes.first_chunk() {
         let word = u64::from_le_bytes(*word);
         if !word & CONTINUES != 0 {
             return Ok(read_word(word));
         }
+    } else if let [only @ 0..0x80, ..] = bytes {
+        return Ok(((*only).into(), 1));
     }
     match read_at_edge(bytes) {
         (_, 0) => Err(invalid(bytes)),
@@ -95,7 +97,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<(u64, usize)> {
 }
 
 /// The varint that ends inside `word`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn read_word(word: u64) -> (u64, usize) {
     let ends = !word & CONTINUES;
     (gather(word & (ends ^ ends.wrapping_sub(1))), ends.trailing_zeros() as usize / 8 + 1)
@@ -175,7 +177,7 @@ pub(crate) fn read_many<T>(
 }
 
 /// The varint at `start` whose last byte is `last` bytes on, if it fits 64 bits.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn read_within(window: &[u8; 80], start: usize, last: usize) -> Option<u64> {
     /// The value bits of a varint's first eight bytes and of its last two, by `last`.
     static MASKS: [(u64, u16); 64] = {

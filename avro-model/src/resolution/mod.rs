@@ -97,8 +97,8 @@ pub enum Step<'r> {
     Items(StepId),
     /// For each of the writer's symbols, the reader's position, or the name that the reader lacks.
     Symbols(Vec<Result<usize, String>>),
-    /// Take these actions in order. Together they fill each of the reader's fields once.
-    Record(Vec<FieldAction<'r>>),
+    /// Fill each of the reader's fields.
+    Record(RecordStep<'r>),
     /// Read the writer's branch index, and go on with the step at that position.
     FromUnion(Vec<StepId>),
     /// Read into one branch of the reader's union.
@@ -123,23 +123,39 @@ pub enum Number {
     Float,
 }
 
-/// One part of reading a record.
+/// How to read a record.
 #[derive(Debug)]
-pub enum FieldAction<'r> {
-    /// Read the writer's next field into the reader's field at `position`.
-    Read {
-        /// The position among the reader's fields.
-        position: usize,
-        /// How to read it.
-        step: StepId,
-    },
-    /// Fill the reader's field at `position` from its default.
-    Default {
-        /// The position among the reader's fields.
-        position: usize,
-        /// The default in Avro's binary encoding.
-        encoded: &'r [u8],
-    },
-    /// Pass over the writer's next fields, each given with its name.
-    Skip(Vec<(SkipId, String)>),
+pub struct RecordStep<'r> {
+    /// One for each of the reader's fields, in the order to fill them.
+    pub fields: Vec<FieldStep<'r>>,
+    /// Whether that is the reader's own order.
+    pub is_in_order: bool,
+    /// The writer's fields to pass over at the end.
+    pub skip_after: Vec<SkippedField>,
+}
+
+/// How to fill one of the reader's fields.
+#[derive(Debug)]
+pub struct FieldStep<'r> {
+    /// Its position among the reader's fields.
+    pub position: usize,
+    /// Its name.
+    pub name: &'r str,
+    /// The writer's fields to pass over first.
+    pub skip_before: Vec<SkippedField>,
+    /// The encoded default, to be read in place of the input if the writer lacks the field.
+    pub default: Option<&'r [u8]>,
+    /// How to read the value.
+    pub step: StepId,
+    /// Whether there is nothing to skip, no default and no change.
+    pub is_plain: bool,
+}
+
+/// A field of the writer's that the reader lacks.
+#[derive(Debug)]
+pub struct SkippedField {
+    /// How to pass over it.
+    pub skip: Skip,
+    /// Its name.
+    pub name: String,
 }

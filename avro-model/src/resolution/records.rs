@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::finding::{Class, Difference, Rule};
 use super::path::{PathId, Segment};
 use super::planner::{Place, Planner};
-use super::{FieldAction, Skip, Skips, Step, StepId};
+use super::{FieldStep, RecordStep, Skip, SkippedField, Skips, Step, StepId};
 use crate::{Field, NodeId, closest};
 
 /// Each added field is compared with each dropped one, up to this many pairs in a record.
@@ -27,25 +27,27 @@ impl<'w, 'r> Planner<'w, 'r> {
             self.aligned.push(id);
         }
 
-        let mut actions = Vec::with_capacity(wanted.len());
+        let (mut fields, mut skipped) = (Vec::with_capacity(wanted.len()), Vec::new());
         let mut is_filled = vec![false; wanted.len()];
         let mut dropped = Vec::new();
         for (index, (field, target)) in written.iter().zip(targets).enumerate() {
             let Some(position) = target else {
                 dropped.push((index, field));
-                self.skip(field, &mut actions);
+                skipped.extend(self.skip(field));
                 continue;
             };
             let target = &wanted[position];
             let path = self.paths.join(path, Segment::Field(&target.name));
             let place = Place { path, writer: &field.location, reader: &target.location };
-            actions.push(FieldAction::Read {
-                position,
-                step: self.pair(field.node, target.node, place),
+            let step = self.pair(field.node, target.node, place);
+            fields.push(FieldStep {
+                skip_before: std::mem::take(&mut skipped),
+                ..FieldStep::new(position, target, step)
             });
             is_filled[position] = true;
         }
 
+        let is_in_order = fields.is_sorted_by_key(|field| field.position);
         let added: Vec<_> =
             wanted.iter().enumerate().filter(|(position, _)| !is_filled[*position]).collect();
         if added.len() * dropped.len() > RENAMES_TRIED {
@@ -58,19 +60,17 @@ impl<'w, 'r> Planner<'w, 'r> {
                 writer: former.map_or(&writer.location, |former| &former.location),
                 reader: &field.location,
             };
-            actions.push(self.absent(position, field, former, place));
+            fields.push(self.absent(position, field, former, place));
         }
-        Step::Record(actions)
+        if is_in_order {
+            fields.sort_by_key(|field| field.position);
+        }
+        Step::Record(RecordStep { fields, is_in_order, skip_after: skipped })
     }
 
-    fn skip(&mut self, field: &Field, actions: &mut Vec<FieldAction<'r>>) {
-        let skips = self.skips.get_or_insert_with(|| Skips::new(self.writer));
-        let id = skips.of(field.node);
-        match actions.last_mut() {
-            _ if matches!(skips[id], Skip::Bytes(0)) => {}
-            Some(FieldAction::Skip(run)) => run.push((id, field.name.clone())),
-            _ => actions.push(FieldAction::Skip(vec![(id, field.name.clone())])),
-        }
+    fn skip(&mut self, field: &Field) -> Option<SkippedField> {
+        let skip = self.skips.get_or_insert_with(|| Skips::new(self.writer)).of(field.node);
+        (!matches!(skip, Skip::Bytes(0))).then(|| SkippedField { skip, name: field.name.clone() })
     }
 
     fn absent(
@@ -79,7 +79,7 @@ impl<'w, 'r> Planner<'w, 'r> {
         field: &'r Field,
         former: Option<&Field>,
         place: Place<'_>,
-    ) -> FieldAction<'r> {
+    ) -> FieldStep<'r> {
         let name = &field.name;
         let undo_rename = former.map(|former| {
             self.direction.choose(
@@ -101,7 +101,10 @@ impl<'w, 'r> Planner<'w, 'r> {
                     place,
                 );
             }
-            return FieldAction::Default { position, encoded };
+            return FieldStep {
+                default: Some(encoded),
+                ..FieldStep::new(position, field, StepId::SAME)
+            };
         }
         let lack = if field.default.is_some() {
             "the reader's default is invalid"
@@ -119,7 +122,7 @@ impl<'w, 'r> Planner<'w, 'r> {
             remedy,
             place,
         );
-        FieldAction::Read { position, step }
+        FieldStep::new(position, field, step)
     }
 
     /// The dropped field that `field` probably renames: one of the same type, nullable or not,
@@ -147,6 +150,19 @@ impl<'w, 'r> Planner<'w, 'r> {
                 .find(|(index, _)| *index == position || (added, dropped.len()) == (1, 1))
         };
         by_name.or_else(by_place).map(|(_, former)| *former)
+    }
+}
+
+impl<'r> FieldStep<'r> {
+    fn new(position: usize, field: &'r Field, step: StepId) -> Self {
+        Self {
+            position,
+            name: &field.name,
+            skip_before: Vec::new(),
+            default: None,
+            step,
+            is_plain: false,
+        }
     }
 }
 

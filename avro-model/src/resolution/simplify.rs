@@ -1,6 +1,6 @@
 //! What can be told of a plan only once it is whole, because records recur.
 
-use super::{FieldAction, Step, StepId};
+use super::{Step, StepId};
 use crate::fixpoint::{Holds, solve};
 
 impl Step<'_> {
@@ -8,12 +8,7 @@ impl Step<'_> {
         match self {
             Self::Items(step) | Self::IntoBranch { step, .. } => vec![step],
             Self::FromUnion(steps) => steps.iter_mut().collect(),
-            Self::Record(actions) => (actions.iter_mut())
-                .filter_map(|action| match action {
-                    FieldAction::Read { step, .. } => Some(step),
-                    _ => None,
-                })
-                .collect(),
+            Self::Record(record) => record.fields.iter_mut().map(|field| &mut field.step).collect(),
             _ => Vec::new(),
         }
     }
@@ -59,6 +54,14 @@ pub(super) fn mark_unchanged(steps: &mut [Step<'_>], root: StepId, aligned: &[St
     let simplest = |id: StepId| if changes.holds(id.0) { id } else { StepId::SAME };
     for inner in steps.iter_mut().flat_map(Step::inner_steps) {
         *inner = simplest(*inner);
+    }
+    for step in steps {
+        let Step::Record(record) = step else { continue };
+        for field in &mut record.fields {
+            field.is_plain = field.step == StepId::SAME
+                && field.default.is_none()
+                && field.skip_before.is_empty();
+        }
     }
     simplest(root)
 }

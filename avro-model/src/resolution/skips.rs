@@ -1,6 +1,7 @@
 //! A writer's types, reduced to what it takes to pass over their values.
 
 use std::ops::Index;
+use std::sync::Arc;
 
 use crate::fixpoint::{Holds, solve};
 use crate::{Graph, Kind, NodeId};
@@ -10,7 +11,7 @@ use crate::{Graph, Kind, NodeId};
 pub struct SkipId(usize);
 
 /// How to pass over a value.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Skip {
     /// This many bytes.
     Bytes(usize),
@@ -25,9 +26,9 @@ pub enum Skip {
     /// A map of these.
     Map(SkipId),
     /// One of these, after its index.
-    Union(Vec<SkipId>),
+    Union(Arc<[SkipId]>),
     /// Each of these. At least one takes bytes, so the work is bounded by the input.
-    Record(Vec<SkipId>),
+    Record(Arc<[SkipId]>),
 }
 
 /// A [`Skip`] for each of a writer's types.
@@ -66,8 +67,8 @@ impl Skips {
         Self(skips.collect())
     }
 
-    pub(super) fn of(&self, node: NodeId) -> SkipId {
-        SkipId(node.index())
+    pub(super) fn of(&self, node: NodeId) -> Skip {
+        self.0[node.index()].clone()
     }
 }
 

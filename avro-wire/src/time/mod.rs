@@ -82,7 +82,7 @@ macro_rules! time_type {
         }
 
         impl Encode for $name {
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
                 self.0.write_avro(encoder)
             }
@@ -94,7 +94,7 @@ macro_rules! time_type {
                 Self(0)
             }
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn read_avro(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
                 self.0.read_avro(decoder)
             }

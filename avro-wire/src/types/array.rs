@@ -46,18 +46,21 @@ fn read_array<'a, T: Decode<'a, F>, F>(
     reading: impl Reading,
 ) -> Result<()> {
     let mut filled = 0;
-    decoder.blocks(|decoder, count| {
-        decoder.charge(count.saturating_mul(size_of::<T>()))?;
-        reading.read_items::<T, F>(items, filled, count, decoder)?;
-        filled += count;
-        Ok(())
-    })?;
+    decoder.blocks(
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        |decoder, count| {
+            decoder.charge(count.saturating_mul(size_of::<T>()))?;
+            reading.read_items::<T, F>(items, filled, count, decoder)?;
+            filled += count;
+            Ok(())
+        },
+    )?;
     items.truncate(filled);
     Ok(())
 }
 
 /// Reads into the items that the vector already has, and then into new ones.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn read_one_by_one<'a, T: Decode<'a, F>, F>(
     items: &mut Vec<T>,
     filled: usize,
@@ -79,7 +82,7 @@ pub(crate) fn read_one_by_one<'a, T: Decode<'a, F>, F>(
     Ok(())
 }
 
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn make_room<T>(items: &mut Vec<T>, declared: usize, is_first_block: bool) {
     let room = declared.min(items.len().max(RESERVED_ON_TRUST / size_of::<T>().max(1)).max(1));
     if items.is_empty() {

@@ -41,6 +41,10 @@ impl Exact for BigDecimal {
         Ok(Self::new(digits, scale.into()))
     }
 
+    fn from_small(unscaled: i64, scale: u32) -> Self {
+        Self::new(unscaled.into(), scale.into())
+    }
+
     #[inline]
     fn heap_size(unscaled: &[u8]) -> usize {
         unscaled.len().next_multiple_of(8)

@@ -30,6 +30,9 @@ pub trait Exact: Sized + Default {
     /// The number that `unscaled` stands for at `writer_scale`, at the reader's `scale`.
     fn from_unscaled(unscaled: &[u8], writer_scale: u32, scale: u32) -> Result<Self>;
 
+    /// The number that a small `unscaled` stands for at `scale`.
+    fn from_small(unscaled: i64, scale: u32) -> Self;
+
     /// The heap that such a number takes.
     fn heap_size(unscaled: &[u8]) -> usize;
 }
@@ -40,17 +43,42 @@ impl<const PRECISION: u32, const SCALE: u32, const SIZE: usize>
     pub(crate) const LAYOUT: Layout = Layout { precision: PRECISION, scale: SCALE, size: SIZE };
 }
 
-#[inline]
-fn read<T: Exact>(layout: Layout, writer_scale: u32, decoder: &mut Decoder<'_>) -> Result<T> {
+/// Money nearly always fits one word together with its length.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn read<T: Exact>(value: &mut T, layout: Layout, decoder: &mut Decoder<'_>) -> Result<()> {
+    if let Some(word) = decoder.rest.first_chunk::<8>() {
+        let has_length = usize::from(layout.size == 0);
+        let length = if layout.size == 0 { word[0].rotate_right(1).into() } else { layout.size };
+        if (1..=8 - has_length).contains(&length) {
+            decoder.charge(T::heap_size(word))?;
+            decoder.rest = &decoder.rest[has_length + length..];
+            *value = T::from_small(
+                i64::from_be_bytes(*word) << (8 * has_length) >> (64 - 8 * length),
+                layout.scale,
+            );
+            return Ok(());
+        }
+    }
+    read_any(value, layout, layout.scale, decoder)
+}
+
+#[inline(never)]
+fn read_any<T: Exact>(
+    value: &mut T,
+    layout: Layout,
+    writer_scale: u32,
+    decoder: &mut Decoder<'_>,
+) -> Result<()> {
     let unscaled = if layout.size == 0 { decoder.bytes()? } else { decoder.take(layout.size)? };
     decoder.charge(T::heap_size(unscaled))?;
-    T::from_unscaled(unscaled, writer_scale, layout.scale)
+    *value = T::from_unscaled(unscaled, writer_scale, layout.scale)?;
+    Ok(())
 }
 
 macro_rules! decimal_codec {
     ($type:ty) => {
         impl<const P: u32, const S: u32, const N: usize> Encode<form::Decimal<P, S, N>> for $type {
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
                 self.write_unscaled(form::Decimal::<P, S, N>::LAYOUT, encoder)
             }
@@ -64,10 +92,9 @@ macro_rules! decimal_codec {
                 Self::default()
             }
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn read_avro(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
-                *self = read(form::Decimal::<P, S, N>::LAYOUT, S, decoder)?;
-                Ok(())
+                read(self, form::Decimal::<P, S, N>::LAYOUT, decoder)
             }
 
             fn adapt_avro(
@@ -78,8 +105,7 @@ macro_rules! decimal_codec {
                 let Step::Rescale { writer_scale } = *planned.step() else {
                     return Err(planned.misfit());
                 };
-                *self = read(form::Decimal::<P, S, N>::LAYOUT, writer_scale, decoder)?;
-                Ok(())
+                read_any(self, form::Decimal::<P, S, N>::LAYOUT, writer_scale, decoder)
             }
         }
 
@@ -104,7 +130,7 @@ decimal_codec!(Decimal);
 decimal_codec!(bigdecimal::BigDecimal);
 
 impl Exact for Decimal {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn write_unscaled(&self, layout: Layout, encoder: &mut Encoder<'_>) -> Result<()> {
         let unscaled =
             if self.scale() == layout.scale { self.mantissa() } else { rescale(self, layout)? };
@@ -115,12 +141,18 @@ impl Exact for Decimal {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn from_unscaled(unscaled: &[u8], writer_scale: u32, scale: u32) -> Result<Self> {
         let value = narrow(unscaled)?.and_then(|value| widen(value, scale - writer_scale));
         value
             .and_then(|value| Self::try_from_i128_with_scale(value, scale).ok())
             .ok_or_else(overflow)
+    }
+
+    #[inline]
+    fn from_small(unscaled: i64, scale: u32) -> Self {
+        let digits = unscaled.unsigned_abs();
+        Self::from_parts(digits as u32, (digits >> 32) as u32, 0, unscaled < 0, scale)
     }
 
     #[inline]
@@ -154,32 +186,22 @@ const POWERS_OF_TEN: [i128; 39] = {
 };
 
 /// `value` with `zeros` more digits, if that fits.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn widen(value: i128, zeros: u32) -> Option<i128> {
     if zeros == 0 { Some(value) } else { value.checked_mul(*POWERS_OF_TEN.get(zeros as usize)?) }
 }
 
 /// The two's complement number in `bytes`, if it fits 128 bits.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn narrow(bytes: &[u8]) -> Result<Option<i128>> {
-    let length = bytes.len();
-    let signed = |byte: u8| i64::from(byte.cast_signed());
-    Ok(Some(match (bytes.first_chunk(), bytes.last_chunk()) {
-        _ if length > 8 => return Ok(narrow_long(bytes)),
-        // The two loads overlap, and agree where they do.
-        (Some(first), Some(last)) => (i64::from(i32::from_be_bytes(*first)) << (8 * (length - 4))
-            | i64::from(u32::from_be_bytes(*last)))
-        .into(),
-        _ if length > 0 => {
-            let placed = |at: usize| i64::from(bytes[at]) << (8 * (length - 1 - at));
-            let middle = if length == 3 { placed(1) } else { 0 };
-            (signed(bytes[0]) << (8 * (length - 1)) | middle | placed(length - 1)).into()
-        }
-        _ => return Err(empty()),
-    }))
+    let sign = -i64::from(*bytes.first().ok_or_else(empty)? >= 0x80);
+    if bytes.len() > 8 {
+        return Ok(narrow_long(bytes));
+    }
+    Ok(Some(bytes.iter().fold(sign, |high, byte| high << 8 | i64::from(*byte)).into()))
 }
 
-#[inline(never)]
+#[inline]
 fn narrow_long(bytes: &[u8]) -> Option<i128> {
     let (padding, digits) = bytes.split_at(bytes.len().saturating_sub(16));
     let (first, last) = (digits.first_chunk()?, digits.last_chunk()?);
@@ -189,7 +211,7 @@ fn narrow_long(bytes: &[u8]) -> Option<i128> {
 }
 
 impl Layout {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn holds(self, unscaled: i128) -> bool {
         POWERS_OF_TEN
             .get(self.precision as usize)
@@ -197,7 +219,7 @@ impl Layout {
     }
 
     /// Writes a value that the layout holds: in the fewest bytes, as Java does, or in all of a fixed.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn write(self, unscaled: i128, encoder: &mut Encoder<'_>) {
         if self.size == 0 && self.precision <= 16 {
             let small = unscaled as i64;
@@ -212,7 +234,7 @@ impl Layout {
     }
 
     /// Writes what comes before `length` bytes of digits: their length, or a fixed's padding.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn write_head(self, length: usize, is_negative: bool, encoder: &mut Encoder<'_>) {
         if self.size == 0 {
             encoder.length(length);

@@ -25,7 +25,7 @@ own_view!(f32);
 own_view!(f64);
 
 impl Encode for () {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn write_avro(&self, _: &mut Encoder<'_>) -> Result<()> {
         Ok(())
     }
@@ -35,14 +35,14 @@ impl Decode<'_> for () {
     #[inline]
     fn blank_value() {}
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_avro(&mut self, _: &mut Decoder<'_>) -> Result<()> {
         Ok(())
     }
 }
 
 impl Encode for bool {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
         encoder.fixed([u8::from(*self)]);
         Ok(())
@@ -55,7 +55,7 @@ impl Decode<'_> for bool {
         false
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_avro(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
         #[cold]
         #[inline(never)]
@@ -71,7 +71,7 @@ impl Decode<'_> for bool {
 }
 
 impl Encode for i32 {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
         encoder.int(*self);
         Ok(())
@@ -91,7 +91,7 @@ impl Decode<'_> for i32 {
         0
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_avro(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
         *self = decoder.int()?;
         Ok(())
@@ -108,7 +108,7 @@ impl Decode<'_> for i32 {
 }
 
 impl Encode for i64 {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
         encoder.long(*self);
         Ok(())
@@ -126,13 +126,13 @@ impl Decode<'_> for i64 {
         0
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_avro(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
         *self = decoder.long()?;
         Ok(())
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn adapt_avro(&mut self, decoder: &mut Decoder<'_>, planned: Planned<'_>) -> Result<()> {
         #[cold]
         #[inline(never)]
@@ -185,7 +185,7 @@ where
 macro_rules! floating_point {
     ($type:ty, $size:literal) => {
         impl Encode for $type {
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
                 encoder.fixed(self.to_le_bytes());
                 Ok(())
@@ -203,13 +203,13 @@ macro_rules! floating_point {
                 0.0
             }
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn read_avro(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
                 *self = Self::from_le_bytes(*decoder.fixed()?);
                 Ok(())
             }
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn adapt_avro(
                 &mut self,
                 decoder: &mut Decoder<'_>,

@@ -10,7 +10,7 @@ use crate::form::Form;
 use crate::planned::Planned;
 
 impl<T: Encode<F::Present>, F: Form> Encode<F> for Option<T> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
         match self {
             Some(value) => write_branch::<T, F::Present>(1 - F::NULL_BRANCH, value, encoder),
@@ -22,7 +22,7 @@ impl<T: Encode<F::Present>, F: Form> Encode<F> for Option<T> {
 impl<'a, T: Decode<'a, F::Present>, F: Form> Union<'a, F> for Option<T> {
     const BRANCHES: usize = 2;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_branch(
         &mut self,
         branch: usize,
@@ -44,7 +44,7 @@ impl<'a, T: Decode<'a, F::Present>, F: Form> Decode<'a, F> for Option<T> {
         None
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_avro(&mut self, decoder: &mut Decoder<'a>) -> Result<()> {
         read_union::<Self, F>(self, decoder)
     }

@@ -1,19 +1,22 @@
 //! Records. Emitted code makes one call per field; skips, defaults and order are handled here.
 
-use avro_model::resolution::{FieldAction, Step, StepId};
+use avro_model::resolution::{FieldStep, Step};
 
-use crate::codec::{Decode, Encode, Reading};
+use crate::codec::{Decode, Direct, Encode, Reading};
 use crate::decoder::Decoder;
 use crate::encoder::Encoder;
 use crate::error::Result;
 use crate::planned::Planned;
 
-/// A type whose fields can be read in any order.
+/// A struct with a field for each of a record's.
 pub trait Record<'a>: Decode<'a> {
     /// The unqualified Avro name.
     const NAME: &'static str;
     /// The Avro names of the fields.
     const FIELDS: &'static [&'static str];
+
+    /// Replaces every field, in order.
+    fn read_fields(&mut self, decoder: &mut Decoder<'a>, reading: impl FieldReading) -> Result<()>;
 
     /// Replaces the field at `position`.
     fn read_field_at(
@@ -24,8 +27,85 @@ pub trait Record<'a>: Decode<'a> {
     ) -> Result<()>;
 }
 
-/// Writes the field `name`.
+/// A way to read a record's fields in their own order.
+pub trait FieldReading: Copy {
+    /// Replaces the field `name`, which is at `position`.
+    fn read_field<'a, T: Decode<'a, F>, F>(
+        self,
+        value: &mut T,
+        position: usize,
+        name: &'static str,
+        decoder: &mut Decoder<'a>,
+    ) -> Result<()>;
+}
+
+impl FieldReading for Direct {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_field<'a, T: Decode<'a, F>, F>(
+        self,
+        value: &mut T,
+        _: usize,
+        name: &'static str,
+        decoder: &mut Decoder<'a>,
+    ) -> Result<()> {
+        value.read_avro(decoder).map_err(|error| error.in_field(name))
+    }
+}
+
+/// Most fields of an evolved record are unchanged, and cost one test here.
+#[derive(Clone, Copy)]
+struct InOrder<'p>(Planned<'p>, &'p [FieldStep<'static>]);
+
+impl FieldReading for InOrder<'_> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_field<'a, T: Decode<'a, F>, F>(
+        self,
+        value: &mut T,
+        position: usize,
+        name: &'static str,
+        decoder: &mut Decoder<'a>,
+    ) -> Result<()> {
+        let field = &self.1[position];
+        if field.is_plain {
+            Direct.read_field::<T, F>(value, position, name, decoder)
+        } else {
+            ByStep(self.0, field).read::<T, F>(value, decoder)
+        }
+    }
+}
+
+/// Everything that a plan can ask for one field, compiled once per type and not once per field.
+#[derive(Clone, Copy)]
+struct ByStep<'p>(Planned<'p>, &'p FieldStep<'static>);
+
+impl Reading for ByStep<'_> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read<'a, T: Decode<'a, F>, F>(self, value: &mut T, decoder: &mut Decoder<'a>) -> Result<()> {
+        if !self.1.skip_before.is_empty() {
+            decoder.skip_fields(&self.1.skip_before, self.0.plan.skips())?;
+        }
+        read_by_step::<T, F>(value, decoder, self.0.at(self.1.step), self.1)
+    }
+}
+
 #[inline]
+fn read_by_step<'a, T: Decode<'a, F>, F>(
+    value: &mut T,
+    decoder: &mut Decoder<'a>,
+    planned: Planned<'_>,
+    field: &FieldStep<'static>,
+) -> Result<()> {
+    // A default is read like any value, with its bytes standing in for the input.
+    let input = field.default.map(|default| std::mem::replace(&mut decoder.rest, default));
+    planned.read::<T, F>(value, decoder).map_err(|error| error.in_field(field.name))?;
+    if let Some(input) = input {
+        decoder.rest = input;
+    }
+    Ok(())
+}
+
+/// Writes the field `name`.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn write_field<T: Encode<F>, F>(
     value: &T,
     name: &'static str,
@@ -34,14 +114,14 @@ pub fn write_field<T: Encode<F>, F>(
     value.write_avro(encoder).map_err(|error| error.in_field(name))
 }
 
-/// Reads the field `name`.
-#[inline]
-pub fn read_field<'a, T: Decode<'a, F>, F>(
-    value: &mut T,
-    name: &'static str,
-    decoder: &mut Decoder<'a>,
-) -> Result<()> {
-    value.read_avro(decoder).map_err(|error| error.in_field(name))
+/// A record's `read_avro`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn read_record<'a, R: Record<'a>>(record: &mut R, decoder: &mut Decoder<'a>) -> Result<()> {
+    decoder.record(
+        R::NAME,
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        |decoder| record.read_fields(decoder, Direct),
+    )
 }
 
 /// A record's `adapt_avro`.
@@ -50,26 +130,38 @@ pub fn adapt_record<'a, R: Record<'a>>(
     decoder: &mut Decoder<'a>,
     planned: Planned<'_>,
 ) -> Result<()> {
-    let Step::Record(actions) = planned.step() else { return Err(planned.misfit()) };
-    decoder.record(R::NAME, |decoder| {
-        for action in actions {
-            // A default is read like any field, with its bytes standing in for the input.
-            let (position, step, input) = match *action {
-                FieldAction::Read { position, step } => (position, step, None),
-                FieldAction::Default { position, encoded } => {
-                    (position, StepId::SAME, Some(std::mem::replace(&mut decoder.rest, encoded)))
-                }
-                FieldAction::Skip(ref fields) => {
-                    decoder.skip_fields(fields, planned.plan.skips())?;
-                    continue;
-                }
-            };
-            let result = record.read_field_at(position, decoder, planned.at(step));
-            result.map_err(|error| error.in_field(R::FIELDS[position]))?;
-            if let Some(input) = input {
-                decoder.rest = input;
+    let step = match planned.step() {
+        Step::Record(step) if step.fields.len() == R::FIELDS.len() => step,
+        _ => return Err(planned.misfit()),
+    };
+    let fields = &step.fields[..];
+    decoder.record(
+        R::NAME,
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        |decoder| {
+            if step.is_in_order {
+                record.read_fields(decoder, InOrder(planned, fields))?;
+            } else {
+                read_reordered(record, decoder, planned, fields)?;
             }
-        }
-        Ok(())
-    })
+            if step.skip_after.is_empty() {
+                Ok(())
+            } else {
+                decoder.skip_fields(&step.skip_after, planned.plan.skips())
+            }
+        },
+    )
+}
+
+#[inline(never)]
+fn read_reordered<'a, R: Record<'a>>(
+    record: &mut R,
+    decoder: &mut Decoder<'a>,
+    planned: Planned<'_>,
+    fields: &[FieldStep<'static>],
+) -> Result<()> {
+    for field in fields {
+        record.read_field_at(field.position, decoder, ByStep(planned, field))?;
+    }
+    Ok(())
 }

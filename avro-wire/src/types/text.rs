@@ -13,7 +13,7 @@ own_view!([u8; N], crate::form::Plain, const N: usize);
 own_view!(Vec<u8>, Fixed<N>, const N: usize);
 
 macro_rules! length_prefixed {
-    ($owned:ty, $borrowed:ty, $read:ident, $overwrite:path) => {
+    ($owned:ty, $borrowed:ty) => {
         impl Encode for $owned {
             #[inline]
             fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
@@ -30,34 +30,6 @@ macro_rules! length_prefixed {
             }
         }
 
-        impl Decode<'_> for $owned {
-            #[inline]
-            fn blank_value() -> Self {
-                Self::new()
-            }
-
-            #[inline]
-            fn read_avro(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
-                let borrowed = decoder.$read()?;
-                decoder.charge(borrowed.len())?;
-                $overwrite(self, borrowed);
-                Ok(())
-            }
-        }
-
-        impl<'a> Decode<'a> for &'a $borrowed {
-            #[inline]
-            fn blank_value() -> Self {
-                Self::default()
-            }
-
-            #[inline]
-            fn read_avro(&mut self, decoder: &mut Decoder<'a>) -> Result<()> {
-                *self = decoder.$read()?;
-                Ok(())
-            }
-        }
-
         impl Viewed for $owned {
             type View<'a> = &'a $borrowed;
 
@@ -69,8 +41,81 @@ macro_rules! length_prefixed {
     };
 }
 
-length_prefixed!(String, str, string, raw::overwrite_string);
-length_prefixed!(Vec<u8>, [u8], bytes, raw::overwrite);
+length_prefixed!(String, str);
+length_prefixed!(Vec<u8>, [u8]);
+
+impl Decode<'_> for String {
+    #[inline]
+    fn blank_value() -> Self {
+        Self::new()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_avro(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
+        #[inline(never)]
+        fn read_any(string: &mut String, decoder: &mut Decoder<'_>) -> Result<()> {
+            store(string, decoder.string()?, decoder)
+        }
+        match decoder.short_string() {
+            Some(text) => store(self, text, decoder),
+            None => read_any(self, decoder),
+        }
+    }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn store(string: &mut String, text: &str, decoder: &mut Decoder<'_>) -> Result<()> {
+    decoder.charge(text.len().max(raw::SMALLEST_BUFFER))?;
+    raw::overwrite_string(string, text);
+    Ok(())
+}
+
+impl<'a> Decode<'a> for &'a str {
+    #[inline]
+    fn blank_value() -> Self {
+        ""
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_avro(&mut self, decoder: &mut Decoder<'a>) -> Result<()> {
+        #[inline(never)]
+        fn read_any<'a>(decoder: &mut Decoder<'a>) -> Result<&'a str> {
+            decoder.string()
+        }
+        *self = match decoder.short_string() {
+            Some(text) => text,
+            None => read_any(decoder)?,
+        };
+        Ok(())
+    }
+}
+
+impl Decode<'_> for Vec<u8> {
+    #[inline]
+    fn blank_value() -> Self {
+        Self::new()
+    }
+
+    fn read_avro(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
+        let bytes = decoder.bytes()?;
+        decoder.charge(bytes.len().max(raw::SMALLEST_BUFFER))?;
+        raw::overwrite(self, bytes);
+        Ok(())
+    }
+}
+
+impl<'a> Decode<'a> for &'a [u8] {
+    #[inline]
+    fn blank_value() -> Self {
+        &[]
+    }
+
+    #[inline]
+    fn read_avro(&mut self, decoder: &mut Decoder<'a>) -> Result<()> {
+        *self = decoder.bytes()?;
+        Ok(())
+    }
+}
 
 impl<const N: usize> Encode for [u8; N] {
     #[inline]

@@ -24,7 +24,7 @@ pub trait Union<'a, F = Plain> {
 }
 
 /// Writes a branch's index and its value.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn write_branch<T: Encode<F>, F>(
     branch: usize,
     value: &T,
@@ -36,20 +36,20 @@ pub fn write_branch<T: Encode<F>, F>(
 
 /// Makes the union a blank `variant`. Inside `read_branch`, an unoptimized build would set aside
 /// a whole union's worth of stack for each branch.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn switch_branch<'a, U, T: Decode<'a, F>, F>(union: &mut U, variant: fn(T) -> U) {
     *union = variant(T::blank_value());
 }
 
 /// A union's `read_avro`.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn read_union<'a, U: Union<'a, F>, F>(union: &mut U, decoder: &mut Decoder<'a>) -> Result<()> {
     let branch = decoder.index(U::BRANCHES, "branch")?;
     union.read_branch(branch, decoder, Direct)
 }
 
 /// A union's `adapt_avro`.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn adapt_union<'a, U: Union<'a, F>, F>(
     union: &mut U,
     decoder: &mut Decoder<'a>,
