@@ -1,6 +1,6 @@
 //! Reading by a plan, for bytes that another version of the schema wrote.
 
-use avro_model::resolution::{Plan, Step, StepId};
+use avro_model::resolution::{Plan, SkippedField, Step, StepId};
 
 use crate::codec::{Decode, Reading};
 use crate::decoder::Decoder;
@@ -33,6 +33,11 @@ impl<'p> Planned<'p> {
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn skip(self, fields: &[SkippedField], decoder: &mut Decoder<'_>) -> Result<()> {
+        if fields.is_empty() { Ok(()) } else { decoder.skip_fields(fields, self.plan.skips()) }
+    }
+
     /// The error for a step that a type cannot take: a refusal, unless the type's code disagrees
     /// with its own schema.
     #[cold]
@@ -63,6 +68,16 @@ impl<'p> Planned<'p> {
             }
         }
         value.adapt_avro(decoder, self)
+    }
+
+    /// As [`Reading::read`] for a step that is not `Same`, compiled once per type.
+    #[inline(never)]
+    pub(crate) fn read_changed_apart<'a, T: Decode<'a, F>, F>(
+        self,
+        value: &mut T,
+        decoder: &mut Decoder<'a>,
+    ) -> Result<()> {
+        self.read_changed::<T, F>(value, decoder)
     }
 }
 

@@ -157,11 +157,16 @@ pub(crate) const SMALLEST_BUFFER: usize = 16;
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn overwrite(out: &mut Vec<u8>, bytes: &[u8]) {
     if out.capacity() < bytes.len() {
-        // A buffer that is reused at least doubles, so that it soon stops growing.
-        *out = Vec::with_capacity(bytes.len().max(out.capacity() * 2).max(SMALLEST_BUFFER));
+        replace_with_room(out, bytes.len());
     }
     out.clear();
     append(out, bytes);
+}
+
+/// A buffer that is reused at least doubles, so that it soon stops growing.
+#[inline(never)]
+fn replace_with_room(out: &mut Vec<u8>, length: usize) {
+    *out = Vec::with_capacity(length.max(out.capacity() * 2).max(SMALLEST_BUFFER));
 }
 
 /// As `text.clone_into(out)`.

@@ -4,10 +4,21 @@ use avro_model::resolution::{Skip, SkippedField, Skips};
 
 use crate::decoder::Decoder;
 use crate::error::Result;
+use crate::varint;
 
 impl Decoder<'_> {
+    /// One dropped number is common, and passing over it takes less than setting up the loop.
     #[inline(never)]
     pub(crate) fn skip_fields(&mut self, fields: &[SkippedField], skips: &Skips) -> Result<()> {
+        match fields {
+            [SkippedField { skip: Skip::Int, .. }] if self.skip_varint(4) => Ok(()),
+            [SkippedField { skip: Skip::Long, .. }] if self.skip_varint(8) => Ok(()),
+            _ => self.skip_each(fields, skips),
+        }
+    }
+
+    #[inline(never)]
+    fn skip_each(&mut self, fields: &[SkippedField], skips: &Skips) -> Result<()> {
         for field in fields {
             self.skip(&field.skip, skips).map_err(|error| error.in_field(&field.name))?;
         }
@@ -22,11 +33,23 @@ impl Decoder<'_> {
         }
         match skip {
             Skip::Bytes(length) => self.take(*length).map(drop),
+            Skip::Int if self.skip_varint(4) => Ok(()),
             Skip::Int => self.int().map(drop),
+            Skip::Long if self.skip_varint(8) => Ok(()),
             Skip::Long => self.long().map(drop),
             Skip::Prefixed => self.bytes().map(drop),
             _ => self.skip_composite(skip, skips),
         }
+    }
+
+    /// Passes over a varint that is too short to be invalid, without working out its value.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn skip_varint(&mut self, longest: usize) -> bool {
+        match self.rest.first_chunk().map(varint::length_in) {
+            Some(length) if length <= longest => self.rest = &self.rest[length..],
+            _ => return false,
+        }
+        true
     }
 
     #[inline(never)]

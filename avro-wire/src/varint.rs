@@ -96,11 +96,17 @@ pub(crate) fn read(bytes: &[u8]) -> Result<(u64, usize)> {
     }
 }
 
+/// The length of the varint at the start of `word`: 9 if it does not end there.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn length_in(word: &[u8; 8]) -> usize {
+    (!u64::from_le_bytes(*word) & CONTINUES).trailing_zeros() as usize / 8 + 1
+}
+
 /// The varint that ends inside `word`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn read_word(word: u64) -> (u64, usize) {
     let ends = !word & CONTINUES;
-    (gather(word & (ends ^ ends.wrapping_sub(1))), ends.trailing_zeros() as usize / 8 + 1)
+    (gather(word & (ends ^ ends.wrapping_sub(1))), length_in(&word.to_le_bytes()))
 }
 
 /// Reads a varint of over eight bytes, or one within the last eight of the input, where most

@@ -78,6 +78,7 @@ impl StepId {
 
 /// How to read one of the writer's types as one of the reader's.
 #[derive(Debug)]
+#[repr(u8)]
 pub enum Step<'r> {
     /// The bytes are what the reader would have written.
     Same,

@@ -12,6 +12,7 @@ pub struct SkipId(usize);
 
 /// How to pass over a value.
 #[derive(Clone, Debug)]
+#[repr(u8)]
 pub enum Skip {
     /// This many bytes.
     Bytes(usize),

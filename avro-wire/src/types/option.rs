@@ -49,7 +49,7 @@ impl<'a, T: Decode<'a, F::Present>, F: Form> Decode<'a, F> for Option<T> {
         read_union::<Self, F>(self, decoder)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn adapt_avro(&mut self, decoder: &mut Decoder<'a>, planned: Planned<'_>) -> Result<()> {
         adapt_union::<Self, F>(self, decoder, planned)
     }

@@ -1,6 +1,6 @@
 //! Records. Emitted code makes one call per field; skips, defaults and order are handled here.
 
-use avro_model::resolution::{FieldStep, Step};
+use avro_model::resolution::{FieldStep, Step, StepId};
 
 use crate::codec::{Decode, Direct, Encode, Reading};
 use crate::decoder::Decoder;
@@ -62,45 +62,46 @@ impl FieldReading for InOrder<'_> {
         self,
         value: &mut T,
         position: usize,
-        name: &'static str,
+        _: &'static str,
         decoder: &mut Decoder<'a>,
     ) -> Result<()> {
-        let field = &self.1[position];
-        if field.is_plain {
-            Direct.read_field::<T, F>(value, position, name, decoder)
-        } else {
-            ByStep(self.0, field).read::<T, F>(value, decoder)
-        }
+        ByStep(self.0, &self.1[position]).read::<T, F>(value, decoder)
     }
 }
 
-/// Everything that a plan can ask for one field, compiled once per type and not once per field.
+/// Reads one field as the plan says. What is not plain is compiled once per type, not per field.
 #[derive(Clone, Copy)]
 struct ByStep<'p>(Planned<'p>, &'p FieldStep<'static>);
 
 impl Reading for ByStep<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read<'a, T: Decode<'a, F>, F>(self, value: &mut T, decoder: &mut Decoder<'a>) -> Result<()> {
-        if !self.1.skip_before.is_empty() {
-            decoder.skip_fields(&self.1.skip_before, self.0.plan.skips())?;
-        }
-        read_by_step::<T, F>(value, decoder, self.0.at(self.1.step), self.1)
+        let Self(planned, field) = self;
+        let result = 'read: {
+            if !field.is_plain {
+                planned.skip(&field.skip_before, decoder)?;
+                if let Some(default) = field.default {
+                    break 'read read_default::<T, F>(value, default, decoder);
+                } else if field.step != StepId::SAME {
+                    break 'read planned.at(field.step).read_changed_apart::<T, F>(value, decoder);
+                }
+            }
+            value.read_avro(decoder)
+        };
+        result.map_err(|error| error.in_field(field.name))
     }
 }
 
-#[inline]
-fn read_by_step<'a, T: Decode<'a, F>, F>(
+/// A default is read like any value, with its bytes standing in for the input.
+#[inline(never)]
+fn read_default<'a, T: Decode<'a, F>, F>(
     value: &mut T,
+    default: &'static [u8],
     decoder: &mut Decoder<'a>,
-    planned: Planned<'_>,
-    field: &FieldStep<'static>,
 ) -> Result<()> {
-    // A default is read like any value, with its bytes standing in for the input.
-    let input = field.default.map(|default| std::mem::replace(&mut decoder.rest, default));
-    planned.read::<T, F>(value, decoder).map_err(|error| error.in_field(field.name))?;
-    if let Some(input) = input {
-        decoder.rest = input;
-    }
+    let input = std::mem::replace(&mut decoder.rest, default);
+    value.read_avro(decoder)?;
+    decoder.rest = input;
     Ok(())
 }
 
@@ -144,11 +145,7 @@ pub fn adapt_record<'a, R: Record<'a>>(
             } else {
                 read_reordered(record, decoder, planned, fields)?;
             }
-            if step.skip_after.is_empty() {
-                Ok(())
-            } else {
-                decoder.skip_fields(&step.skip_after, planned.plan.skips())
-            }
+            planned.skip(&step.skip_after, decoder)
         },
     )
 }
