@@ -24,7 +24,8 @@ pub fn check_set(entries: &[Entry]) {
     println!("{}", report.expect("no check panics").to_json());
 }
 
-fn check_types(entries: &[Entry], expected: &str) -> Report {
+/// Checks the generated types against lines of Java's answers.
+pub fn check_types(entries: &[Entry], expected: &str) -> Report {
     let mut entries: HashMap<_, _> = entries.iter().copied().collect();
     let mut report = Report::default();
     for line in expected.lines() {
