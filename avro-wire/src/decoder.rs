@@ -144,7 +144,7 @@ impl<'a> Decoder<'a> {
             [first, second, ..] if first & 1 | first & second & 0x80 == 0 => {
                 let has_second = usize::from(first >> 7);
                 self.rest = &self.rest[1 + has_second..];
-                usize::from(first >> 1 & 0x3f) | (usize::from(second) << 6) * has_second
+                usize::from(first >> 1 & 0x3f) + usize::from(second) * 64 * has_second
             }
             _ => self.large_length()?,
         };
