@@ -1,5 +1,5 @@
-//! A schema's `doc` as rustdoc. It is plain text, so nothing in it may become a doctest, a link
-//! or HTML.
+//! A schema's `doc` as rustdoc. It is plain text, so nothing in it may become a doctest or
+//! HTML, and only a URL a link.
 
 /// The lines of a doc comment, each with its leading space.
 pub(crate) fn lines(doc: &str) -> Vec<String> {
@@ -40,8 +40,10 @@ fn escape(word: &str) -> String {
 /// rustdoc warns of a URL that is not marked as one.
 fn url_at_start(text: &str) -> Option<&str> {
     let address = text.strip_prefix("http://").or_else(|| text.strip_prefix("https://"))?;
-    let is_part =
-        |character: char| character.is_ascii_alphanumeric() || "-@:%_+.~#?&/=".contains(character);
+    let is_part = |character: char| {
+        character.is_ascii_alphanumeric() || "-@:%_+.~#?&/=(),;!".contains(character)
+    };
     let end = text.len() - address.trim_start_matches(is_part).len();
-    Some(text[..end].trim_end_matches(['.', ':', '?']))
+    let punctuation = if text[..end].contains('(') { ".:?,;!" } else { ".:?,;!)" };
+    Some(text[..end].trim_end_matches(|last| punctuation.contains(last)))
 }

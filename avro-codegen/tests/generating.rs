@@ -78,9 +78,10 @@ fn wrong_paths_are_errors() {
     let (root, latin1) = (folder.path(), folder.path().join("latin1.avsc"));
     fs::write(&latin1, b"\"caf\xe9\"").unwrap();
     assert_eq!(
-        error_codes(&[&root.join("schemas"), &root.join("schemsa"), &latin1]),
-        ["no-schemas", "unreadable-path", "unreadable-path"]
+        error_codes(&[&root.join("schemas"), &root.join("schemsa")]),
+        ["no-schemas", "unreadable-path"]
     );
+    assert_eq!(error_codes(&[&latin1]), ["unreadable-path"]);
     assert_eq!(error_codes(&[]), ["no-schemas"]);
     assert!(
         Config::new()

@@ -36,13 +36,23 @@ pub struct Diagnostic {
     pub related: Option<(Location, String)>,
     /// The remedy.
     pub help: Option<String>,
+    /// Anything else worth knowing.
+    pub notes: Vec<String>,
 }
 
 impl Diagnostic {
     /// A mistake that stops the work.
     pub fn error(code: &'static str, message: impl Into<String>) -> Self {
         let (severity, message) = (Severity::Error, message.into());
-        Self { severity, code, message, location: None, related: None, help: None }
+        Self {
+            severity,
+            code,
+            message,
+            location: None,
+            related: None,
+            help: None,
+            notes: Vec::new(),
+        }
     }
 
     /// A mistake that does not stop the work.
@@ -66,6 +76,13 @@ impl Diagnostic {
     #[must_use]
     pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
+    }
+
+    /// Adds a note.
+    #[must_use]
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
     }
 
     /// Renders diagnostics one after another, with terminal colours if `styled`.
@@ -97,8 +114,10 @@ impl Diagnostic {
                 .annotation(kind.span(range).label(label.map(|label| as_plain_text(label))))
         });
         let help = self.help.iter().map(|help| Level::HELP.message(as_plain_text(help)));
+        let notes = self.notes.iter().map(|note| Level::NOTE.message(as_plain_text(note)));
         let renderer = if styled { Renderer::styled() } else { Renderer::plain() };
-        renderer.render(&[Group::with_title(title).elements(snippets).elements(help)])
+        renderer
+            .render(&[Group::with_title(title).elements(snippets).elements(help).elements(notes)])
     }
 
     fn brief(&self) -> String {
@@ -121,7 +140,7 @@ impl fmt::Display for Diagnostic {
 }
 
 /// Spells out the characters that a terminal, cargo or a CI log would act on.
-pub(crate) fn as_plain_text(text: &str) -> String {
+pub fn as_plain_text(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     for character in text.chars() {
         if is_invisible(character) {

@@ -10,49 +10,60 @@ use walkdir::WalkDir;
 use crate::{Diagnostic, SchemaError, SchemaLimits, SchemaSet, Source};
 
 impl SchemaSet {
-    /// Reads and links files, and the `.avsc` files below folders. Hidden files and folders,
-    /// which editors and archivers leave behind, are passed over.
-    ///
-    /// Files are taken in the order of their paths, so the order of `paths` makes no difference.
+    /// Reads and links the [`schema_files`] of `paths`.
     pub fn load(
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
         limits: &SchemaLimits,
     ) -> Result<Self, SchemaError> {
-        let (mut files, mut failures) = (Vec::new(), Vec::new());
-        for path in paths {
-            match schema_files(path.as_ref()) {
-                Ok(found) => files.extend(found),
-                Err(failure) => failures.push(*failure),
-            }
-        }
-        if files.is_empty() && failures.is_empty() {
-            failures.push(
-                Diagnostic::error("no-schemas", "no path was given")
-                    .help("name a schema file or a folder of them"),
-            );
-        }
-        files.sort_by_cached_key(|file| display(file));
-        let mut seen = HashSet::new();
-        files.retain(|file| seen.insert(fs::canonicalize(file).unwrap_or_else(|_| file.clone())));
-        let sources = files
-            .iter()
-            .filter_map(|file| read(file, limits).map_err(|failure| failures.push(*failure)).ok());
-        let sources: Vec<_> = sources.collect();
-        if failures.is_empty() { Self::parse_with(sources, limits) } else { Err(failures.into()) }
+        let sources = all(schema_files(paths)?.iter().map(|file| read(file, limits)))?;
+        Self::parse_with(sources, limits)
     }
 }
 
-fn schema_files(root: &Path) -> Result<Vec<PathBuf>, Box<Diagnostic>> {
+/// The files among `paths`, and the `.avsc` files below the folders, each once. They are sorted,
+/// so the order of `paths` makes no difference.
+pub fn schema_files(
+    paths: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> Result<Vec<PathBuf>, SchemaError> {
+    let mut files = all(paths.into_iter().map(|path| files_at(path.as_ref())))?.concat();
+    if files.is_empty() {
+        let error = Diagnostic::error("no-schemas", "no path was given");
+        return Err(vec![error.help("name a schema file or a folder of them")].into());
+    }
+    files.sort_by_cached_key(|file| display(file));
+    let mut seen = HashSet::new();
+    files.retain(|file| seen.insert(fs::canonicalize(file).unwrap_or_else(|_| file.clone())));
+    Ok(files)
+}
+
+/// Whether a search of a folder takes the file at this path below it. Hidden files and folders,
+/// which editors and archivers leave behind, are passed over.
+pub fn is_schema_file(relative: &Path) -> bool {
+    relative.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("avsc"))
+        && !is_hidden(relative)
+}
+
+fn is_hidden(relative: &Path) -> bool {
+    relative.iter().any(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+/// Every value, or every failure.
+fn all<T>(
+    results: impl Iterator<Item = Result<T, Box<Diagnostic>>>,
+) -> Result<Vec<T>, SchemaError> {
+    let mut failures = Vec::new();
+    let values = results
+        .filter_map(|result| result.map_err(|failure| failures.push(*failure)).ok())
+        .collect();
+    if failures.is_empty() { Ok(values) } else { Err(failures.into()) }
+}
+
+fn files_at(root: &Path) -> Result<Vec<PathBuf>, Box<Diagnostic>> {
     if !fs::metadata(root).map_err(|cause| missing(root, cause))?.is_dir() {
         return Ok(vec![root.to_owned()]);
     }
-    let is_hidden = |path: &Path| {
-        path != root
-            && path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
-    };
-    let is_schema = |path: &Path| {
-        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("avsc"))
-    };
+    let is_hidden = |path: &Path| path.strip_prefix(root).is_ok_and(is_hidden);
+    let is_schema = |path: &Path| path.strip_prefix(root).is_ok_and(is_schema_file);
     let mut files = Vec::new();
     for entry in WalkDir::new(root)
         .follow_links(true)

@@ -19,6 +19,7 @@ static TABLE: [u64; 256] = {
     table
 };
 
-pub(crate) fn crc64_avro(bytes: &[u8]) -> u64 {
+/// The fingerprint of any bytes.
+pub fn crc64_avro(bytes: &[u8]) -> u64 {
     bytes.iter().fold(EMPTY, |crc, byte| (crc >> 8) ^ TABLE[usize::from(crc as u8 ^ byte)])
 }

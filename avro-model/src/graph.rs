@@ -1,6 +1,6 @@
 //! The linked form of schemas: nodes that refer to each other by index.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Index;
 
 use crate::{Json, Location, Logical, Name};
@@ -37,6 +37,17 @@ impl Graph {
     /// The named types, ordered by full name.
     pub fn named_types(&self) -> impl Iterator<Item = (&Name, NodeId)> {
         self.names.iter().map(|(name, id)| (name, *id))
+    }
+
+    /// These types, and all that they use.
+    pub fn reachable(&self, starts: impl IntoIterator<Item = NodeId>) -> HashSet<NodeId> {
+        let (mut pending, mut seen) = (Vec::from_iter(starts), HashSet::new());
+        while let Some(id) = pending.pop() {
+            if seen.insert(id) {
+                pending.extend(self[id].kind.children());
+            }
+        }
+        seen
     }
 
     /// For a union of null and one other branch: null's position, and the other branch.

@@ -1,8 +1,11 @@
 //! JSON that is kept rather than interpreted: properties and defaults.
 
 use std::fmt::{self, Write};
+use std::sync::Arc;
 
 use jsonc_parser::ast::Value;
+
+use crate::{SchemaLimits, Source};
 
 /// A JSON value with its key order and the spelling of its numbers. It displays as compact JSON.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,6 +40,61 @@ impl Json {
         }
     }
 
+    /// Parses JSON as it is in a schema, within the default limits.
+    pub fn parse(text: &str) -> Option<Self> {
+        let source = Arc::new(Source::new("", text));
+        crate::parse::read_json(&source, &SchemaLimits::default(), &mut Vec::new())
+            .ok()
+            .map(|value| Self::from_ast(&value))
+    }
+
+    /// The JSON for people and for diffs. In a schema, each field starts a line.
+    pub fn pretty(&self) -> String {
+        let mut text = String::new();
+        self.write_pretty(0, &mut text);
+        text + "\n"
+    }
+
+    fn write_pretty(&self, depth: usize, text: &mut String) {
+        let (brackets, parts): (_, Vec<_>) = match self {
+            Self::Array(items) => (['[', ']'], items.iter().map(|item| (None, item)).collect()),
+            Self::Object(members) => {
+                (['{', '}'], members.iter().map(|(key, value)| (Some(key), value)).collect())
+            }
+            scalar => return text.push_str(&scalar.to_string()),
+        };
+        let is_field_list = |key: Option<&String>| key.is_some_and(|key| key == "fields");
+        let is_tall = self.has_fields() || parts.len() > 8;
+        text.push(brackets[0]);
+        for (index, (key, part)) in parts.into_iter().enumerate() {
+            text.push_str(if index == 0 {
+                ""
+            } else if is_tall {
+                ","
+            } else {
+                ", "
+            });
+            if is_tall {
+                start_line(depth + 1, text);
+            }
+            text.extend(key.map(|key| format!("{}: ", Quoted(key))));
+            match part {
+                Self::Array(fields) if is_field_list(key) => {
+                    write_one_per_line(fields, depth + 1, text)
+                }
+                _ => part.write_pretty(depth + usize::from(is_tall), text),
+            }
+        }
+        if is_tall {
+            start_line(depth, text);
+        }
+        text.push(brackets[1]);
+    }
+
+    fn has_fields(&self) -> bool {
+        matches!(self, Self::Object(members) if members.iter().any(|(key, _)| key == "fields"))
+    }
+
     /// The text, if this is a string.
     pub fn as_str(&self) -> Option<&str> {
         match self {
@@ -44,6 +102,22 @@ impl Json {
             _ => None,
         }
     }
+}
+
+fn write_one_per_line(items: &[Json], depth: usize, text: &mut String) {
+    text.push('[');
+    for (index, item) in items.iter().enumerate() {
+        text.push_str(if index == 0 { "" } else { "," });
+        start_line(depth + 1, text);
+        item.write_pretty(depth + 1, text);
+    }
+    start_line(depth, text);
+    text.push(']');
+}
+
+fn start_line(depth: usize, text: &mut String) {
+    text.push('\n');
+    text.push_str(&"  ".repeat(depth));
 }
 
 impl fmt::Display for Json {

@@ -28,7 +28,10 @@ mod source;
 mod suggest;
 
 pub use compatibility::{Level, UnknownLevel};
-pub use diagnostic::{Diagnostic, SchemaError, Severity};
+pub use diagnostic::{Diagnostic, SchemaError, Severity, as_plain_text};
+#[cfg(feature = "files")]
+pub use files::{is_schema_file, schema_files};
+pub use fingerprint::crc64_avro;
 pub use graph::{Field, FieldDefault, Graph, Kind, Named, Node, NodeId};
 pub use json::Json;
 pub use logical::{Logical, TimeUnit};

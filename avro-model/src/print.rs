@@ -1,6 +1,6 @@
 //! Schemas back to JSON.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fmt::Write;
 
 use crate::json::Quoted;
@@ -17,6 +17,8 @@ pub(crate) enum Style {
     Canonical,
     /// The canonical form with logical types, which tells whether two schemas are the same.
     Identity,
+    /// The identity with aliases and valid defaults: all that resolution looks at.
+    Resolution,
 }
 
 /// What is still to be written. References can chain deeper than the call stack allows.
@@ -26,8 +28,17 @@ enum Piece<'g> {
 }
 
 pub(crate) fn print(graph: &Graph, root: NodeId, style: Style) -> String {
+    print_after(graph, root, style, HashSet::new())
+}
+
+/// Prints as if the `defined` types had been printed before.
+pub(crate) fn print_after(
+    graph: &Graph,
+    root: NodeId,
+    style: Style,
+    mut defined: HashSet<NodeId>,
+) -> String {
     let mut printer = Printer { graph, style, pieces: Vec::new() };
-    let mut defined = HashSet::new();
     let mut pending = vec![Piece::Type { id: root, namespace: "" }];
     let mut json = String::new();
     while let Some(piece) = pending.pop() {
@@ -55,7 +66,7 @@ struct Printer<'g> {
 
 impl<'g> Printer<'g> {
     fn is_canonical(&self) -> bool {
-        matches!(self.style, Style::Canonical | Style::Identity)
+        matches!(self.style, Style::Canonical | Style::Identity | Style::Resolution)
     }
 
     fn text(&mut self, text: impl Into<String>) {
@@ -155,9 +166,19 @@ impl<'g> Printer<'g> {
 
     fn annotations(&self, node: &Node) -> String {
         let mut json = String::new();
-        if self.style == Style::Identity {
+        if matches!(self.style, Style::Identity | Style::Resolution) {
             if let Some(logical) = node.logical_name() {
                 member(&mut json, "logicalType", Quoted(&logical));
+            }
+            if let (Style::Resolution, Some(named)) = (self.style, &node.named) {
+                member(
+                    &mut json,
+                    "aliases",
+                    self.list(BTreeSet::from_iter(named.aliases.iter().map(Name::full))),
+                );
+                if let Kind::Enum { default: Some(position), .. } = node.kind {
+                    member(&mut json, "default", position);
+                }
             }
         } else if self.style != Style::Canonical {
             members(&mut json, &node.properties);
@@ -174,6 +195,10 @@ impl<'g> Printer<'g> {
 
     fn field_attributes(&self, field: &Field) -> String {
         let mut json = String::new();
+        if self.style == Style::Resolution {
+            member(&mut json, "aliases", self.list(BTreeSet::from_iter(&field.aliases)));
+            member(&mut json, "default", format_args!("{:?}", field.encoded_default()));
+        }
         if self.is_canonical() {
             return json;
         }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use crate::fingerprint::crc64_avro;
-use crate::print::{Style, print};
+use crate::print::{Style, print, print_after};
 use crate::{Diagnostic, Graph, Name, NodeId, SchemaError, SchemaLimits, Source};
 
 /// One Avro schema with every type that it refers to. Cloning is cheap.
@@ -48,6 +48,29 @@ impl Schema {
         *self.fingerprint.get_or_init(|| crc64_avro(self.canonical_form().as_bytes()))
     }
 
+    /// Whether the two are equal, and also agree in their aliases and defaults. One can then stand
+    /// for the other in any compatibility check.
+    pub fn resolves_like(&self, other: &Self) -> bool {
+        self.agrees_in(Style::Resolution, other)
+    }
+
+    fn agrees_in(&self, style: Style, other: &Self) -> bool {
+        self.fingerprint() == other.fingerprint()
+            && print(&self.graph, self.root, style) == print(&other.graph, other.root, style)
+    }
+
+    /// As [`Schema::to_json`], for a registry that has the `referenced` types, and all that they
+    /// use, in other subjects. `None` if one of them is unused, or leads back to this schema.
+    pub fn to_json_referencing(&self, referenced: &[&Name]) -> Option<String> {
+        let used = self.graph.reachable([self.root]);
+        let ids = referenced
+            .iter()
+            .map(|name| self.graph.names.get(name).copied().filter(|id| used.contains(id)));
+        let elsewhere = self.graph.reachable(ids.collect::<Option<Vec<_>>>()?);
+        (!elsewhere.contains(&self.root))
+            .then(|| print_after(&self.graph, self.root, Style::Complete, elsewhere))
+    }
+
     /// The full name of a record, an enum or a fixed.
     pub fn name(&self) -> Option<&Name> {
         self.graph[self.root].name()
@@ -66,8 +89,7 @@ impl Schema {
 
 impl PartialEq for Schema {
     fn eq(&self, other: &Self) -> bool {
-        let identity = |schema: &Self| print(&schema.graph, schema.root, Style::Identity);
-        self.fingerprint() == other.fingerprint() && identity(self) == identity(other)
+        self.agrees_in(Style::Identity, other)
     }
 }
 
@@ -84,6 +106,7 @@ impl fmt::Debug for Schema {
 pub struct SchemaSet {
     pub(crate) graph: Arc<Graph>,
     pub(crate) roots: Vec<NodeId>,
+    pub(crate) sources: Vec<Arc<Source>>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
@@ -109,6 +132,11 @@ impl SchemaSet {
     /// The top-level type of each source, in the order given.
     pub fn roots(&self) -> &[NodeId] {
         &self.roots
+    }
+
+    /// The name of each source, in the order given.
+    pub fn source_names(&self) -> impl Iterator<Item = &str> {
+        self.sources.iter().map(|source| source.name())
     }
 
     /// The mistakes that did not stop parsing.

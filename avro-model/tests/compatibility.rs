@@ -149,3 +149,56 @@ fn levels_parse_in_any_case_and_suggest_the_near_one() {
         "BACKWARDS".parse::<Level>().unwrap_err().to_string().ends_with("did you mean BACKWARD?")
     );
 }
+
+#[test]
+fn a_field_that_matches_two_of_the_writers_is_refused_as_in_java() {
+    let writer =
+        order(&[r#"{"name": "amount", "type": "long"}"#, r#"{"name": "total", "type": "long"}"#]);
+    let reader = order(&[r#"{"name": "total", "type": "long", "aliases": ["amount"]}"#]);
+    assert_eq!(
+        summary(&Level::Backward.check(&reader, [(1, &writer)])),
+        ["unreadable ambiguous-field Order.total"]
+    );
+}
+
+#[test]
+fn a_custom_or_invalid_annotation_is_not_read_as_another_time_or_scale() {
+    let millis = r#"{"type": "long", "logicalType": "timestamp-millis"}"#;
+    let cents = r#"{"type": "bytes", "logicalType": "decimal", "precision": 9, "scale": 2}"#;
+    for (writer, reader, class) in [
+        (r#"{"type": "long", "logicalType": "timestamp-seconds"}"#, millis, Class::Unreadable),
+        (r#"{"type": "int", "logicalType": "time-micros"}"#, millis, Class::Unreadable),
+        (r#"{"type": "bytes", "logicalType": "decimal", "scale": 4}"#, cents, Class::Unreadable),
+        (
+            r#"{"type": "bytes", "logicalType": "decimal", "precision": "9", "scale": "2"}"#,
+            cents,
+            Class::MeaningChanged,
+        ),
+    ] {
+        assert_eq!(
+            Level::Backward.check(&typed(reader), [(1, &typed(writer))])[0].class,
+            class,
+            "{writer}"
+        );
+    }
+}
+
+#[test]
+fn namesakes_that_pair_up_quadratically_are_given_up_on() {
+    // Rings of coprime lengths meet in every pair of positions.
+    let ring = |length: usize| {
+        let node = |at: usize| {
+            format!(
+                r#"{{"type": "record", "name": "n{at}.Node", "fields": [{{"name": "next", "type": ["null", "n{}.Node"]}}]}}"#,
+                (at + 1) % length
+            )
+        };
+        let sources = (0..length).map(|at| avro_model::Source::new("", &node(at)));
+        avro_model::SchemaSet::parse(sources).unwrap().get("n0.Node").unwrap()
+    };
+    assert!(passes(Level::Backward, &ring(30), &ring(31)));
+    assert_eq!(
+        summary(&Level::Backward.check(&ring(3000), [(1, &ring(3001))])),
+        ["unreadable too-complex Node"]
+    );
+}

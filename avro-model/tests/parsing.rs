@@ -288,3 +288,27 @@ fn schema_text_cannot_steer_a_terminal() {
         Schema::parse("\"\\u001b[2J\\n::error::x\" /* \u{1b}[2J */").unwrap_err().to_string();
     assert!(!error.contains('\u{1b}') && !error.contains("\n::error"), "{error}");
 }
+
+#[test]
+fn names_that_java_or_the_limit_rules_out_are_errors() {
+    let code = |json: &str| Schema::parse(json).unwrap_err().diagnostics()[0].code;
+    let map_twice =
+        r#"[{"type": "record", "name": "map", "fields": []}, {"type": "map", "values": "int"}]"#;
+    assert_eq!(code(map_twice), "duplicate-branch");
+    assert_eq!(
+        code(&format!(r#"{{"type": "fixed", "size": 1, "name": "{}.F"}}"#, "n".repeat(1024))),
+        "invalid-name"
+    );
+}
+
+#[test]
+fn map_defaults_in_another_order_do_not_conflict() {
+    let with = |default: &str| {
+        let field = format!(
+            r#"{{"name": "m", "type": {{"type": "map", "values": "int"}}, "default": {default}}}"#
+        );
+        Source::new("", &format!(r#"{{"type": "record", "name": "R", "fields": [{field}]}}"#))
+    };
+    assert!(SchemaSet::parse([with(r#"{"a": 1, "b": 2}"#), with(r#"{"b": 2, "a": 1}"#)]).is_ok());
+    assert!(SchemaSet::parse([with(r#"{"a": 1, "b": 2}"#), with(r#"{"b": 1, "a": 2}"#)]).is_err());
+}

@@ -3,7 +3,7 @@
 
 mod logical;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::{Diagnostic, Field, Graph, Json, Kind, Node, NodeId, closest};
 
@@ -139,11 +139,13 @@ impl Encoder<'_> {
             (Kind::Array(item), Json::Array(items)) => {
                 self.block(*item, items.iter().map(|item| (None, item)), out)
             }
-            (Kind::Map(value), Json::Object(members)) => self.block(
-                *value,
-                members.iter().map(|(key, value)| (Some(key.as_str()), value)),
-                out,
-            ),
+            (Kind::Map(value), Json::Object(members)) => {
+                // Sorted, so that equal defaults have equal bytes.
+                let entries: BTreeMap<_, _> =
+                    members.iter().map(|(key, value)| (Some(key.as_str()), value)).collect();
+                self.work += members.len();
+                self.block(*value, entries.into_iter(), out)
+            }
             _ => self.scalar(&self.graph[id], json, out),
         };
         self.depth -= 1;

@@ -95,7 +95,7 @@ fn intended_type<'g>(graph: &'g Graph, reference: &Reference) -> Option<&'g str>
         return from_other_languages;
     };
     let namesakes = graph.names.keys().filter(|name| name.simple() == near);
-    let nearest = namesakes.min_by_key(|name| name.namespace() != reference.namespace);
+    let nearest = namesakes.min_by_key(|name| name.namespace() != &*reference.namespace);
     Some(nearest.map_or(near, Name::full))
 }
 
@@ -111,7 +111,7 @@ fn check_unions(draft: &mut Draft, targets: &[NodeId]) {
             let error = if matches!(target.kind, Kind::Union(_)) {
                 Diagnostic::error("nested-union", "a union cannot hold another union")
                     .help("list its branches in the outer union")
-            } else if let Some(first) = seen.insert((name, target.named.is_some()), location) {
+            } else if let Some(first) = seen.insert(name, location) {
                 Diagnostic::error("duplicate-branch", format!("this union has `{name}` twice"))
                     .related(first.clone(), "first here")
                     .help("remove one, or wrap it in a record; logical types do not tell branches apart")

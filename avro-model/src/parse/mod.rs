@@ -8,11 +8,13 @@ mod syntax;
 mod types;
 
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::{Diagnostic, Graph, Location, NodeId, SchemaError, SchemaSet, Severity, Source};
 
 pub use syntax::SchemaLimits;
+pub(crate) use syntax::read_json;
 
 /// The graph before linking.
 #[derive(Default)]
@@ -30,7 +32,7 @@ struct Draft {
 struct Reference {
     placeholder: NodeId,
     name: String,
-    namespace: String,
+    namespace: Rc<str>,
 }
 
 impl Draft {
@@ -47,7 +49,7 @@ pub(crate) fn parse(
     let mut roots = Vec::new();
     let mut unreadable = Vec::new();
     for source in &sources {
-        match syntax::read(source, limits, &mut draft.diagnostics) {
+        match read_json(source, limits, &mut draft.diagnostics) {
             Ok(json) => roots.push(types::add(&mut draft, source, &json)),
             Err(diagnostic) => {
                 draft.diagnostics.push(*diagnostic);
@@ -67,5 +69,5 @@ pub(crate) fn parse(
     if failed {
         return Err(diagnostics.into());
     }
-    Ok(SchemaSet { graph: Arc::new(graph), roots, warnings: diagnostics })
+    Ok(SchemaSet { graph: Arc::new(graph), roots, sources, warnings: diagnostics })
 }

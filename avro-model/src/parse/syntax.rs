@@ -50,7 +50,7 @@ const DIALECT: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-pub(super) fn read<'s>(
+pub(crate) fn read_json<'s>(
     source: &'s Arc<Source>,
     limits: &SchemaLimits,
     warnings: &mut Vec<Diagnostic>,

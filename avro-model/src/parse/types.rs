@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::collections::btree_map::Entry;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use jsonc_parser::ast::{Object, StringLit, Value};
@@ -15,9 +16,12 @@ use crate::{
 
 pub(super) const COMPLEX_TYPES: [&str; 6] = ["record", "error", "enum", "array", "map", "fixed"];
 
+/// Every type and alias inside a namespace repeats it, so a long one would cost quadratic memory.
+const LONGEST_NAME: usize = 1024;
+
 /// Adds the types of one source to the draft, and returns the top-level one.
 pub(super) fn add(draft: &mut Draft, source: &Arc<Source>, json: &Value<'_>) -> NodeId {
-    Builder { draft, source }.schema(json, "")
+    Builder { draft, source }.schema(json, &"".into())
 }
 
 struct Builder<'j> {
@@ -43,7 +47,7 @@ impl<'j> Builder<'j> {
         id
     }
 
-    fn schema(&mut self, json: &'j Value<'j>, namespace: &str) -> NodeId {
+    fn schema(&mut self, json: &'j Value<'j>, namespace: &Rc<str>) -> NodeId {
         let location = locate(self.source, json);
         match json {
             Value::StringLit(name) => match Kind::primitive(&name.value) {
@@ -70,14 +74,14 @@ impl<'j> Builder<'j> {
         }
     }
 
-    fn reference(&mut self, name: &StringLit<'_>, namespace: &str) -> NodeId {
+    fn reference(&mut self, name: &StringLit<'_>, namespace: &Rc<str>) -> NodeId {
         let placeholder = self.push(Kind::Null, locate(self.source, name));
-        let (name, namespace) = (name.value.to_string(), namespace.to_owned());
+        let (name, namespace) = (name.value.to_string(), Rc::clone(namespace));
         self.draft.references.push(Reference { placeholder, name, namespace });
         placeholder
     }
 
-    fn object(&mut self, object: &'j Object<'j>, namespace: &str) -> NodeId {
+    fn object(&mut self, object: &'j Object<'j>, namespace: &Rc<str>) -> NodeId {
         let location = locate(self.source, object);
         let mut attributes = Attributes::new(self.source, object);
         let Some(type_name) = self.type_name(&mut attributes) else {
@@ -179,7 +183,15 @@ impl<'j> Builder<'j> {
             declared.and_then(|json| attributes.string(json, "`namespace`", r#""com.example""#));
         let namespace = declared.map_or(enclosing, |declared| &declared.value);
         let literal = attributes.require_string("name", word, r#""Order""#);
-        let name = Name::new(literal.map_or("", |literal| &literal.value), namespace);
+        let mut name = Name::new(literal.map_or("", |literal| &literal.value), namespace);
+        if name.full().len() > LONGEST_NAME {
+            let error = Diagnostic::error(
+                "invalid-name",
+                format!("this type's full name is longer than {LONGEST_NAME} bytes"),
+            );
+            self.report(error.at(whole.clone()).help("shorten the name or the namespace"));
+            name = Name::new("", "");
+        }
         let id = match literal {
             Some(literal) => self.define(&name, locate(self.source, literal)),
             None => self.broken(whole),
@@ -196,7 +208,7 @@ impl<'j> Builder<'j> {
                 0
             })),
             _ => Kind::Record {
-                fields: self.fields(attributes, name.namespace()),
+                fields: self.fields(attributes, &name.namespace().into()),
                 is_error: word == "error",
             },
         };
@@ -284,7 +296,7 @@ impl<'j> Builder<'j> {
         Kind::Enum { symbols, default }
     }
 
-    fn fields(&mut self, record: &mut Attributes<'j>, namespace: &str) -> Vec<Field> {
+    fn fields(&mut self, record: &mut Attributes<'j>, namespace: &Rc<str>) -> Vec<Field> {
         const EXAMPLE: &str = r#"{"name": "id", "type": "long"}"#;
         let mut seen = HashMap::new();
         let mut fields = Vec::new();
@@ -300,7 +312,7 @@ impl<'j> Builder<'j> {
     fn field(
         &mut self,
         object: &'j Object<'j>,
-        namespace: &str,
+        namespace: &Rc<str>,
         seen: &mut HashMap<&'j str, Location>,
     ) -> Option<Field> {
         let mut attributes = Attributes::new(self.source, object);

@@ -73,6 +73,8 @@ pub enum Rule {
     MissingBranch,
     /// Several branches of the reader's union match only by unqualified name.
     AmbiguousBranch,
+    /// A field of the reader's matches several of the writer's, by its name and its aliases.
+    AmbiguousField,
     /// A time has another unit.
     TimeUnit,
     /// A decimal has another scale.
@@ -87,9 +89,31 @@ pub enum Rule {
     LogicalTypeDropped,
     /// A field seems to be renamed without an alias, and so reads as its default.
     LikelyRename,
+    /// So many types pair up by unqualified name that the comparison was given up.
+    TooComplex,
 }
 
 impl Rule {
+    /// Every rule.
+    pub const ALL: &[Self] = &[
+        Self::TypeMismatch,
+        Self::NameMismatch,
+        Self::FixedSize,
+        Self::MissingDefault,
+        Self::MissingSymbol,
+        Self::MissingBranch,
+        Self::AmbiguousBranch,
+        Self::AmbiguousField,
+        Self::TimeUnit,
+        Self::DecimalScale,
+        Self::DecimalPrecision,
+        Self::LogicalTypeChanged,
+        Self::LogicalTypeAdded,
+        Self::LogicalTypeDropped,
+        Self::LikelyRename,
+        Self::TooComplex,
+    ];
+
     /// Such as `missing-default`.
     pub fn name(self) -> &'static str {
         match self {
@@ -100,6 +124,7 @@ impl Rule {
             Self::MissingSymbol => "missing-symbol",
             Self::MissingBranch => "missing-branch",
             Self::AmbiguousBranch => "ambiguous-branch",
+            Self::AmbiguousField => "ambiguous-field",
             Self::TimeUnit => "time-unit",
             Self::DecimalScale => "decimal-scale",
             Self::DecimalPrecision => "decimal-precision",
@@ -107,6 +132,7 @@ impl Rule {
             Self::LogicalTypeAdded => "logical-type-added",
             Self::LogicalTypeDropped => "logical-type-dropped",
             Self::LikelyRename => "likely-rename",
+            Self::TooComplex => "too-complex",
         }
     }
 }

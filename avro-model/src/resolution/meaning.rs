@@ -4,7 +4,7 @@
 use std::cmp::Ordering;
 
 use super::finding::{Class, Difference, Rule};
-use crate::{Kind, Logical, Node, TimeUnit};
+use crate::{Json, Kind, Logical, Node, TimeUnit};
 
 const USE_A_NEW_FIELD: &str = "keep the type, and add a new field with a default for the new one";
 
@@ -21,7 +21,8 @@ pub(super) fn compare(writer: &Node, reader: &Node) -> (Conversion, Option<Diffe
     if from == to {
         return (Conversion::None, None);
     }
-    let from = from.as_deref().unwrap_or(writer.kind.type_name());
+    let declared = writer.property("logicalType").and_then(Json::as_str);
+    let from = from.as_deref().or(declared).unwrap_or(writer.kind.type_name());
     let to = to.as_deref().unwrap_or(reader.kind.type_name());
     let differ = |class, rule, consequence: &str| {
         let message = format!("the writer's {from} is the reader's {to}, {consequence}");
@@ -58,7 +59,11 @@ pub(super) fn compare(writer: &Node, reader: &Node) -> (Conversion, Option<Diffe
                 differ(Class::Unreadable, Rule::DecimalScale, "which would have to round")
             }
             Ordering::Less => {
-                let consequence = "and Java's reader does not convert the scale";
+                let consequence = if to_precision - to_scale < precision - scale {
+                    "which has fewer digits before the point, and Java's reader does not convert the scale"
+                } else {
+                    "and Java's reader does not convert the scale"
+                };
                 return (
                     Conversion::RescaleFrom(scale),
                     differ(Class::MeaningChanged, Rule::DecimalScale, consequence),
@@ -72,6 +77,9 @@ pub(super) fn compare(writer: &Node, reader: &Node) -> (Conversion, Option<Diffe
             Ordering::Equal => None,
         },
         (Some(_), Some(_)) => another_meaning(Class::Unreadable),
+        (None, Some(logical)) if declared.is_some() && !is_meant_as(writer, logical) => {
+            another_meaning(Class::Unreadable)
+        }
         _ if (is_text(writer) && is_decimal(reader)) || (is_decimal(writer) && is_text(reader)) => {
             differ(Class::Unreadable, Rule::LogicalTypeChanged, "but a decimal is binary, not text")
         }
@@ -99,6 +107,14 @@ pub(super) fn compare(writer: &Node, reader: &Node) -> (Conversion, Option<Diffe
         _ => difference,
     };
     (Conversion::None, difference.map(soften))
+}
+
+/// Whether an annotation that is custom or invalid still says what `logical` does. One such as
+/// `timestamp-seconds`, or a decimal with another scale in quotes, must not be read as it stands.
+fn is_meant_as(node: &Node, logical: Logical) -> bool {
+    let declared_scale = node.property("scale").map_or("0".into(), Json::to_string);
+    let has_same_scale = !matches!(logical, Logical::Decimal { scale, .. } if declared_scale.trim_matches('"') != scale.to_string());
+    node.property("logicalType").and_then(Json::as_str) == Some(logical.name()) && has_same_scale
 }
 
 /// The units of two times that differ in nothing else.

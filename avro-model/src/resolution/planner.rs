@@ -9,6 +9,11 @@ use super::path::{PathId, Paths, Segment};
 use super::{Number, Plan, Skips, Step, StepId, simplify};
 use crate::{Graph, Kind, Location, Name, NodeId, Schema};
 
+/// A type pairs up with one or two others, unless many share an unqualified name, and then the
+/// pairs can be quadratic in number. This many types, fields and symbols may be compared in all,
+/// and this many more for each node of the two graphs.
+const WORK_ALLOWED: (usize, usize) = (1 << 20, 16);
+
 pub(super) fn plan<'r>(writer: &Schema, reader: &'r Schema, direction: Direction) -> Plan<'r> {
     let (writer_root, reader_root) =
         (&writer.graph()[writer.root()], &reader.graph()[reader.root()]);
@@ -24,12 +29,24 @@ pub(super) fn plan<'r>(writer: &Schema, reader: &'r Schema, direction: Direction
         named_pairs: HashMap::new(),
         unions: HashMap::new(),
         records: VecDeque::new(),
+        work_left: WORK_ALLOWED.0
+            + WORK_ALLOWED.1 * (writer.graph().nodes().len() + reader.graph().nodes().len()),
     };
     let place =
         Place { path: PathId::ROOT, writer: &writer_root.location, reader: &reader_root.location };
-    let root = planner.pair(writer.root(), reader.root(), place);
+    let mut root = planner.pair(writer.root(), reader.root(), place);
     while let Some((id, writer, reader, path)) = planner.records.pop_front() {
-        planner.steps[id.0] = planner.record(id, writer, reader, path);
+        if planner
+            .spend(planner.writer[writer].fields().len() + planner.reader[reader].fields().len())
+        {
+            planner.steps[id.0] = planner.record(id, writer, reader, path);
+        }
+    }
+    if planner.work_left == 0 {
+        planner.findings.clear();
+        let message =
+            "too many pairs of types match by unqualified name to compare them all".into();
+        root = planner.refuse(Rule::TooComplex, message, "give the types distinct names", place);
     }
     let Planner { mut steps, findings, skips, aligned, .. } = planner;
     let refuses_everything = simplify::refuses_everything(&mut steps, root);
@@ -60,12 +77,19 @@ pub(super) struct Planner<'w, 'r> {
     unions: HashMap<NodeId, Branches<'r>>,
     /// Records wait here, because references can chain deeper than the call stack allows.
     records: VecDeque<(StepId, NodeId, NodeId, PathId)>,
+    work_left: usize,
 }
 
 impl<'r> Planner<'_, 'r> {
     fn push(&mut self, step: Step<'r>) -> StepId {
         self.steps.push(step);
         StepId(self.steps.len() - 1)
+    }
+
+    /// Once this is false, steps no longer matter, because the whole pair is refused.
+    fn spend(&mut self, work: usize) -> bool {
+        self.work_left = self.work_left.saturating_sub(work);
+        self.work_left > 0
     }
 
     pub fn report(&mut self, difference: Difference, place: Place<'_>) {
@@ -96,14 +120,26 @@ impl<'r> Planner<'_, 'r> {
         remedy: impl Into<String>,
         place: Place<'_>,
     ) -> StepId {
+        let step = self.refusal(rule, message, remedy, place);
+        self.push(step)
+    }
+
+    pub fn refusal(
+        &mut self,
+        rule: Rule,
+        message: String,
+        remedy: impl Into<String>,
+        place: Place<'_>,
+    ) -> Step<'r> {
         self.report(Difference::new(Class::Unreadable, rule, message, remedy), place);
-        self.push(Step::Refuse(self.findings.len() - 1))
+        Step::Refuse(self.findings.len() - 1)
     }
 
     pub fn pair(&mut self, writer_id: NodeId, reader_id: NodeId, place: Place<'_>) -> StepId {
         let (writer, reader) = (&self.writer[writer_id], &self.reader[reader_id]);
         let same_kind = writer.kind.type_name() == reader.kind.type_name();
         match (&writer.kind, &reader.kind) {
+            _ if !self.spend(1) => StepId::SAME,
             (Kind::Union(branches), _) => self.writer_union(branches, reader_id, place),
             (_, Kind::Union(branches)) => self.reader_union(writer_id, reader_id, branches, place),
             (Kind::Array(from), Kind::Array(to)) | (Kind::Map(from), Kind::Map(to)) => {
@@ -216,7 +252,7 @@ impl<'r> Planner<'_, 'r> {
         place: Place<'_>,
     ) -> StepId {
         const SYMBOLS_SHOWN: usize = 20;
-        if writer == reader {
+        if writer == reader || !self.spend((writer.len() + reader.len()) / 4) {
             return StepId::SAME;
         }
         let positions: HashMap<_, _> = reader.iter().zip(0..).collect();

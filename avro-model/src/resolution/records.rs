@@ -21,7 +21,10 @@ impl<'w, 'r> Planner<'w, 'r> {
     ) -> Step<'r> {
         let (writer, reader) = (&self.writer[writer_id], &self.reader[reader_id]);
         let (written, wanted) = (writer.fields(), reader.fields());
-        let targets = match_fields(written, wanted);
+        let targets = match match_fields(written, wanted) {
+            Ok(targets) => targets,
+            Err(ambiguity) => return self.ambiguous(ambiguity, path),
+        };
         if written.len() == wanted.len() && targets.iter().copied().eq((0..wanted.len()).map(Some))
         {
             self.aligned.push(id);
@@ -66,6 +69,25 @@ impl<'w, 'r> Planner<'w, 'r> {
             fields.sort_by_key(|field| field.position);
         }
         Step::Record(RecordStep { fields, is_in_order, skip_after: skipped })
+    }
+
+    /// Java's checker throws here, and so does its reader.
+    fn ambiguous(
+        &mut self,
+        Ambiguity { field, one, other }: Ambiguity<'_, 'r>,
+        path: PathId,
+    ) -> Step<'r> {
+        let place = Place {
+            path: self.paths.join(path, Segment::Field(&field.name)),
+            writer: &other.location,
+            reader: &field.location,
+        };
+        let message = format!(
+            "by its name and aliases, this is both the writer's `{}` and its `{}`",
+            one.name, other.name
+        );
+        let remedy = self.direction.choose("remove the alias", "write only one of the two fields");
+        self.refusal(Rule::AmbiguousField, message, remedy, place)
     }
 
     fn skip(&mut self, field: &Field) -> Option<SkippedField> {
@@ -166,31 +188,37 @@ impl<'r> FieldStep<'r> {
     }
 }
 
+/// A reader's field, and two of the writer's that it could take.
+struct Ambiguity<'w, 'r> {
+    field: &'r Field,
+    one: &'w Field,
+    other: &'w Field,
+}
+
 /// For each of the writer's fields, the position of the reader's field that takes it.
 ///
-/// A reader's field takes its own name if the writer has that. Otherwise it takes one of its
-/// aliases, even from a field of that name, because Java renames the writer's fields first.
-fn match_fields(written: &[Field], wanted: &[Field]) -> Vec<Option<usize>> {
+/// An alias takes a field even from the reader's field of that name, because Java renames the
+/// writer's fields first.
+fn match_fields<'w, 'r>(
+    written: &'w [Field],
+    wanted: &'r [Field],
+) -> Result<Vec<Option<usize>>, Ambiguity<'w, 'r>> {
     if written.iter().map(|field| &field.name).eq(wanted.iter().map(|field| &field.name)) {
-        return (0..wanted.len()).map(Some).collect();
+        return Ok((0..wanted.len()).map(Some).collect());
     }
-    let sources: HashMap<_, _> = written.iter().map(|field| &field.name).zip(0..).collect();
+    let sources: HashMap<_, usize> = written.iter().map(|field| &field.name).zip(0..).collect();
     let mut targets = vec![None; written.len()];
-    let mut unmatched = Vec::new();
-    for (position, field) in wanted.iter().enumerate().rev() {
-        match sources.get(&field.name) {
-            Some(&source) => targets[source] = Some(position),
-            None => unmatched.push(position),
+    for (position, field) in wanted.iter().enumerate() {
+        let mut matches = std::iter::once(&field.name)
+            .chain(&field.aliases)
+            .filter_map(|name| sources.get(name).copied());
+        let Some(source) = matches.next() else { continue };
+        if let Some(second) = matches.find(|second| *second != source) {
+            return Err(Ambiguity { field, one: &written[source], other: &written[second] });
+        }
+        if targets[source].is_none() || written[source].name != field.name {
+            targets[source] = Some(position);
         }
     }
-    let mut is_renamed = vec![false; written.len()];
-    while let Some(position) = unmatched.pop() {
-        let mut aliased =
-            wanted[position].aliases.iter().filter_map(|alias| sources.get(alias).copied());
-        if let Some(source) = aliased.find(|source: &usize| !is_renamed[*source]) {
-            is_renamed[source] = true;
-            unmatched.extend(targets[source].replace(position));
-        }
-    }
-    targets
+    Ok(targets)
 }

@@ -143,6 +143,8 @@ impl Decode<'_> for BigDecimal {
         let packed = decoder.bytes()?;
         decoder.charge(Self::heap_size(packed))?;
         *self = unpack(packed)?;
+        // Hashing or adding spells out the zeros that a few bytes of scale stand for.
+        decoder.charge(self.fractional_digit_count().unsigned_abs() as usize)?;
         Ok(())
     }
 }

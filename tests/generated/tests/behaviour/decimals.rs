@@ -115,3 +115,9 @@ fn json_decimals_are_parsed_exactly_or_refused() {
         assert!(parse(json).is_err(), "{json}");
     }
 }
+
+#[test]
+fn a_big_decimals_scale_counts_against_the_memory_limit() {
+    let one_e_two_billion = crate::hex("0e 02 01 ff ff ff ff 0f");
+    assert_eq!(BigDecimal::from_avro(&one_e_two_billion).unwrap_err().kind(), ErrorKind::Limit);
+}
