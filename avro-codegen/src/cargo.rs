@@ -17,6 +17,11 @@ pub(crate) fn watch(path: &Path) -> Result<(), Error> {
     Ok(())
 }
 
+#[cfg(feature = "registry")]
+pub(crate) fn watch_variable(name: &'static str) {
+    println!("cargo::rerun-if-env-changed={name}");
+}
+
 pub(crate) fn warn(warnings: &[Diagnostic]) {
     for line in Diagnostic::render_all(warnings, false).lines() {
         println!("cargo::warning={line}");

@@ -5,6 +5,7 @@ use std::{env, fs};
 
 use avro_model::{Diagnostic, SchemaLimits, SchemaSet};
 
+use crate::contract::{self, Reach};
 use crate::{Error, Generated, cargo, emit, lower};
 
 /// Options for generating code.
@@ -19,6 +20,7 @@ pub struct Config {
     file_name: String,
     out_dir: Option<PathBuf>,
     limits: SchemaLimits,
+    reach: Reach,
 }
 
 impl Default for Config {
@@ -28,6 +30,7 @@ impl Default for Config {
             file_name: "avro.rs".into(),
             out_dir: None,
             limits: SchemaLimits::default(),
+            reach: Reach::Lock,
         }
     }
 }
@@ -65,8 +68,16 @@ impl Config {
         self
     }
 
+    /// Checks `avro.toml` against the registry that `SCHEMA_REGISTRY_URL` names, in every build,
+    /// besides the lock. It needs the feature `registry`. Without the variable the build warns,
+    /// and as somebody's dependency or on docs.rs it stays offline.
+    pub fn verify_with_registry(&mut self) -> &mut Self {
+        self.reach = Reach::Registry;
+        self
+    }
+
     /// Generates the code and writes it, unless the file already holds it. In build.rs, it has
-    /// cargo watch `paths` and show the warnings.
+    /// cargo watch `paths` and show the warnings, and checks the crate's `avro.toml` if it has one.
     pub fn compile(
         &self,
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
@@ -74,9 +85,10 @@ impl Config {
         let paths: Vec<_> = paths.into_iter().collect();
         let cargo_out_dir = env::var_os("OUT_DIR").map(PathBuf::from);
         let generated = self.generate(&paths)?;
-        if cargo_out_dir.is_some() {
+        if let Some(out_dir) = &cargo_out_dir {
             paths.iter().try_for_each(|path| cargo::watch(path.as_ref()))?;
             cargo::warn(generated.warnings());
+            contract::check(&generated.schemas, &self.limits, self.reach, out_dir)?;
         }
         let folder = self.out_dir.clone().or(cargo_out_dir).ok_or_else(|| {
             Diagnostic::error("no-output-folder", "OUT_DIR is not set")

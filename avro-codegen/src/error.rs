@@ -23,6 +23,18 @@ impl From<SchemaError> for Error {
     }
 }
 
+impl From<avro_registry::Error> for Error {
+    fn from(error: avro_registry::Error) -> Self {
+        error.diagnostics().to_vec().into()
+    }
+}
+
+impl From<Vec<Diagnostic>> for Error {
+    fn from(diagnostics: Vec<Diagnostic>) -> Self {
+        Self { diagnostics }
+    }
+}
+
 impl From<Diagnostic> for Error {
     fn from(diagnostic: Diagnostic) -> Self {
         Self { diagnostics: vec![diagnostic] }

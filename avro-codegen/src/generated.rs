@@ -9,7 +9,7 @@ use crate::declaration::Declaration;
 pub struct Generated {
     code: String,
     types: Vec<GeneratedType>,
-    schemas: SchemaSet,
+    pub(crate) schemas: SchemaSet,
 }
 
 impl Generated {

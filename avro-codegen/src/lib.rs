@@ -13,6 +13,7 @@
 
 mod cargo;
 mod config;
+mod contract;
 mod declaration;
 mod docs;
 mod emit;

@@ -1,10 +1,11 @@
 //! Times generated code beside apache-avro, serde_avro_fast and prost, and prints Markdown tables.
 //! The method is in docs/performance.md.
 //!
-//! Arguments choose sections (`codec`, `evolution`, `planning`). A path to an `.avsc` file adds
+//! Arguments choose sections (`codec`, `evolution`, `planning`, `contracts`). A path to an `.avsc` file adds
 //! that schema to `planning`.
 
 mod codec;
+mod contracts;
 mod data;
 mod evolution;
 mod peers;
@@ -29,7 +30,8 @@ mod reordered {
 type Envelope<S> = Cdc<S, Row<S>, Source<S>>;
 
 fn main() {
-    if cfg!(debug_assertions) {
+    // A build script is a debug build, so that is a fair way to time the offline check.
+    if cfg!(debug_assertions) && std::env::args().skip(1).ne(["contracts"]) {
         return eprintln!("a debug build's times mean nothing: run with --release");
     }
     let (files, sections): (Vec<_>, Vec<_>) =
@@ -119,6 +121,12 @@ fn main() {
         );
         let (wide, messages) = evolution::wide();
         evolution::run::<evolved::Wide, EvolvedWide<String>>("3 of 100", &wide, &messages);
+    }
+    if is_wanted("contracts") {
+        table(
+            "Subjects | Generating, ms | Offline, unchanged | Offline, all edited | Online, s | One at a time | Speed-up",
+        );
+        [20, 200].into_iter().for_each(contracts::run);
     }
     if is_wanted("planning") {
         table("Schema | Types | Fields | Planning, µs | Per field, ns");

@@ -62,19 +62,44 @@ impl Project {
             .current_dir(&self.root)
             .env("CARGO_TARGET_DIR", &self.target)
             .env("CARGO_TERM_COLOR", "never");
-        let output = cargo.envs(variables.iter().copied()).output().expect("cargo");
-        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-        Run { code: output.status.code().unwrap_or(-1), output: text }
+        Run::of(&mut cargo, variables)
     }
 }
 
+/// The URL of the rivven-schema server that `.ci/run` starts.
+pub fn rivven_url() -> String {
+    std::env::var("RIVVEN_URL")
+        .expect("RIVVEN_URL, the address of a fresh rivven-schema on 127.0.0.1")
+}
+
 impl Run {
+    /// Runs a command that knows no registry but through `variables`.
+    pub fn of(command: &mut Command, variables: &[(&str, &str)]) -> Self {
+        for (name, _) in std::env::vars_os()
+            .filter(|(name, _)| name.to_string_lossy().starts_with("SCHEMA_REGISTRY_"))
+        {
+            command.env_remove(name);
+        }
+        let output = command.envs(variables.iter().copied()).output().expect("a program");
+        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        Self { code: output.status.code().unwrap_or(-1), output: text }
+    }
+
+    /// Asserts that the output has none of `parts`.
+    #[track_caller]
+    pub fn lacks(&self, parts: &[&str]) {
+        for part in parts {
+            assert!(!self.output.contains(part), "{part:?} is in:\n{}", self.output);
+        }
+    }
+
     /// Asserts the exit code, and that the output has each of `parts`.
     #[track_caller]
-    pub fn expect(&self, code: i32, parts: &[&str]) {
+    pub fn expect(&self, code: i32, parts: &[&str]) -> &Self {
         assert_eq!(self.code, code, "{}", self.output);
         for part in parts {
             assert!(self.output.contains(part), "{part:?} is not in:\n{}", self.output);
         }
+        self
     }
 }

@@ -1,0 +1,174 @@
+//! The build's check of `avro.toml`: against the lock, and on request against the registry.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU8, Ordering};
+use std::{env, fs};
+
+use avro_model::{Diagnostic, SchemaLimits, SchemaSet, schema_files};
+use avro_registry::{Check, Contract, Lock, Outcome, Report};
+
+use crate::{Error, cargo};
+
+const URL_VARIABLE: &str = "SCHEMA_REGISTRY_URL";
+
+/// What a build checks against. Each includes the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reach {
+    Lock = 1,
+    Registry,
+}
+
+/// Checks the contract of the crate that is being built, which has just compiled `compiled`.
+pub(crate) fn check(
+    compiled: &SchemaSet,
+    limits: &SchemaLimits,
+    reach: Reach,
+    out_dir: &Path,
+) -> Result<(), Error> {
+    static REACHED: AtomicU8 = AtomicU8::new(0);
+
+    if reach == Reach::Registry && !cfg!(feature = "registry") {
+        let error = Diagnostic::error(
+            "missing-feature",
+            "`verify_with_registry` needs the feature `registry`",
+        );
+        return Err(error
+            .help(r#"in Cargo.toml, give avro-codegen `features = ["registry"]`"#)
+            .into());
+    }
+    let Some(contract) = Contract::load(&crate_root())? else {
+        let error = Diagnostic::error(
+            "no-contract",
+            "`verify_with_registry` needs an avro.toml that names the subjects",
+        );
+        return if reach == Reach::Lock {
+            Ok(())
+        } else {
+            Err(error.help("run `cargo avro init`").into())
+        };
+    };
+    cargo::watch(&contract.root.join(Contract::FILE))?;
+    let is_all = require_listed(compiled, &contract)?;
+    // A build script can compile several sets, but has one contract.
+    if REACHED.fetch_max(reach as u8, Ordering::Relaxed) >= reach as u8 {
+        return Ok(());
+    }
+    contract.schema_paths().iter().try_for_each(|path| cargo::watch(path))?;
+    let schemas = if is_all { compiled.clone() } else { contract.load_schemas(limits)? };
+    let lock = contract.load_lock()?;
+    if lock.is_some() {
+        cargo::watch(&contract.lock_path())?;
+    }
+
+    let check = Check::new(&contract, &schemas);
+    let mut report =
+        lock.as_ref().map_or_else(|| check.types_only(), |lock| check.against_lock(lock));
+    report.downgrade(Check::UNRECORDED);
+    let live = if reach == Reach::Registry && !is_someone_elses_build() {
+        against_registry(&contract, check, lock.as_ref(), out_dir)?
+    } else {
+        None
+    };
+    match live {
+        Some(live) => {
+            // The registry has just said whether the subject exists.
+            report.downgrade(Check::UNKNOWN_SUBJECT);
+            report.extend(live);
+        }
+        None => report
+            .problems
+            .extend(what_was_skipped(&contract, lock.is_some(), reach).map(Into::into)),
+    }
+    if report.outcome() != Outcome::Compatible {
+        return Err(report.diagnostics().into());
+    }
+    cargo::warn(&report.diagnostics());
+    Ok(())
+}
+
+/// Empty where cargo runs a build script, so that diagnostics show short paths.
+fn crate_root() -> PathBuf {
+    let manifest = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
+    manifest.filter(|folder| real(folder) != real(Path::new("."))).unwrap_or_default()
+}
+
+fn real(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// Code must not come from other files than the check reads. Returns whether they are the same.
+fn require_listed(compiled: &SchemaSet, contract: &Contract) -> Result<bool, Error> {
+    let listed = schema_files(contract.schema_paths());
+    let listed: HashSet<_> = listed.unwrap_or_default().iter().map(|file| real(file)).collect();
+    let Some(file) = compiled.source_names().find(|file| !listed.contains(&real(Path::new(file))))
+    else {
+        return Ok(listed.len() == compiled.source_names().count());
+    };
+    let message = format!(
+        "build.rs compiles {file}, which is not among avro.toml's schemas, {:?}",
+        contract.schemas
+    );
+    Err(Diagnostic::error("schemas-differ", message)
+        .help("give `schemas` in avro.toml the paths that build.rs compiles")
+        .into())
+}
+
+/// Whether the crate came from a registry or from git, is vendored, or is on docs.rs.
+fn is_someone_elses_build() -> bool {
+    let root = real(&crate_root().join("."));
+    let cargo_home = env::var_os("CARGO_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(env::home_dir()?.join(".cargo")));
+    env::var_os("DOCS_RS").is_some()
+        || root.join(".cargo-checksum.json").exists()
+        || cargo_home.is_some_and(|home| root.starts_with(real(&home)))
+}
+
+#[cfg(feature = "registry")]
+fn against_registry(
+    contract: &Contract,
+    check: Check<'_>,
+    lock: Option<&Lock>,
+    out_dir: &Path,
+) -> Result<Option<Report>, Error> {
+    use avro_registry::{BlockingClient, ClientConfig, Registry};
+
+    cargo::watch_variable(URL_VARIABLE);
+    let Some(config) = ClientConfig::from_env()? else { return Ok(None) };
+    // The registry can change at any time, and cargo always reruns a script that watches a missing file.
+    cargo::watch(&out_dir.join("always-ask-the-registry"))?;
+    let registry = BlockingClient::new(config)?;
+    Ok(Some(check.against_registry(&registry, &registry.fetch(&contract.subject_names())?, lock)))
+}
+
+#[cfg(not(feature = "registry"))]
+fn against_registry(
+    _: &Contract,
+    _: Check<'_>,
+    _: Option<&Lock>,
+    _: &Path,
+) -> Result<Option<Report>, Error> {
+    Ok(None)
+}
+
+fn what_was_skipped(contract: &Contract, has_lock: bool, reach: Reach) -> Option<Diagnostic> {
+    let nothing = |cause: &str| {
+        Diagnostic::warning("nothing-checked", format!("nothing was checked: {cause}"))
+    };
+    let fill = "run `cargo avro pull`, or without a registry, `cargo avro snapshot`";
+    match (has_lock, reach) {
+        _ if contract.subjects.is_empty() => {
+            Some(nothing("avro.toml names no subject").help("list them under [subjects]"))
+        }
+        (true, Reach::Lock) => None,
+        (true, Reach::Registry) => Some(Diagnostic::warning(
+            "registry-not-checked",
+            format!("only avro.lock was checked: {URL_VARIABLE} is not set"),
+        )),
+        (false, Reach::Lock) => Some(nothing("there is no avro.lock").help(fill)),
+        (false, Reach::Registry) => Some(
+            nothing(&format!("there is no avro.lock, and {URL_VARIABLE} is not set")).help(fill),
+        ),
+    }
+}

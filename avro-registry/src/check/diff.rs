@@ -1,0 +1,109 @@
+//! Two sets of schemas, compared without a contract.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use avro_model::{Diagnostic, Level, Name, NodeId, Schema, SchemaSet};
+
+use super::judge;
+use super::report::{Outcome, Problem, Report, Status, Verdict};
+
+/// Checks at `level` each type of `new` that `old` has too.
+///
+/// Types pair up by full name or alias. The top-level types of files pair up by the file's name
+/// otherwise, and always if each side is one file.
+pub fn diff(old: &SchemaSet, new: &SchemaSet, level: Level) -> Report {
+    let mut report = Report::default();
+    let (mut compared, mut seen) = (HashSet::new(), HashSet::new());
+    for (name, former, schema) in pairs(old, new) {
+        if !compared.insert((former.root(), schema.root())) {
+            continue;
+        }
+        let mut judged = judge::as_producer(&schema, &[(None, former)], level);
+        let status = if judged.iter().any(|each| each.fails) {
+            Status::Incompatible
+        } else {
+            Status::Compatible
+        };
+        // A type that others use would be reported once for each of them.
+        judged.retain(|each| {
+            seen.insert((
+                each.finding.direction,
+                each.finding.location.to_string(),
+                each.finding.message.clone(),
+            ))
+        });
+        report.problems.extend(judge::problems(&name, judged, false));
+        report.verdicts.push(Verdict { subject: name, level: Some(level), status });
+    }
+    if report.verdicts.is_empty() {
+        let error = Diagnostic::error(
+            "nothing-to-check",
+            "the two sides have no type and no file in common",
+        );
+        report.problems.push(error.help("compare two versions of the same schemas").into());
+    }
+    let kept: HashSet<_> = compared.into_iter().map(|(former, _)| former).collect();
+    for (name, root) in old
+        .roots()
+        .iter()
+        .filter(|root| !kept.contains(root))
+        .filter_map(|root| Some((old.graph()[*root].name()?, root)))
+    {
+        let warning = Diagnostic::warning(
+            "type-removed",
+            format!("{name} is gone, so nothing reads its data"),
+        )
+        .at(old.graph()[*root].location.clone())
+        .help("if it was renamed, give the new type an alias");
+        report.problems.push(Problem::new(name.full(), warning, Outcome::Compatible));
+    }
+    report
+}
+
+/// Top-level types come first, so that a finding's path starts from one.
+fn pairs(old: &SchemaSet, new: &SchemaSet) -> Vec<(String, Schema, Schema)> {
+    let name_of = |id: NodeId, file: &str| {
+        new.graph()[id].name().map_or(file_name(file), Name::full).to_owned()
+    };
+    if let ([former], [root], Some(file)) = (old.roots(), new.roots(), new.source_names().next()) {
+        return vec![(name_of(*root, file), old.schema(*former), new.schema(*root))];
+    }
+    let mut files: HashMap<_, Vec<_>> = HashMap::new();
+    old.source_names()
+        .zip(old.roots())
+        .for_each(|(file, root)| files.entry(file_name(file)).or_default().push((file, *root)));
+    let roots = new.source_names().zip(new.roots()).filter_map(|(file, root)| {
+        let schema = new.schema(*root);
+        let shared_folders = |other: &str| {
+            Path::new(other)
+                .iter()
+                .rev()
+                .zip(Path::new(file).iter().rev())
+                .take_while(|(a, b)| a == b)
+                .count()
+        };
+        let in_same_file = files
+            .get(file_name(file))
+            .and_then(|namesakes| namesakes.iter().max_by_key(|(other, _)| shared_folders(other)));
+        // A type that has merely moved to another file was not replaced by this one.
+        let replaced = in_same_file
+            .map(|(_, id)| old.schema(*id))
+            .filter(|former| former.name().is_none_or(|name| new.get(name.full()).is_none()));
+        Some((name_of(*root, file), former_self(&schema, old).or(replaced)?, schema))
+    });
+    let inner = new.graph().named_types().filter_map(|(name, id)| {
+        Some((name.to_string(), former_self(&new.schema(id), old)?, new.schema(id)))
+    });
+    roots.chain(inner).collect()
+}
+
+/// The type in `old` that has the name or an alias of `schema`.
+pub(super) fn former_self(schema: &Schema, old: &SchemaSet) -> Option<Schema> {
+    let named = schema.graph()[schema.root()].named.as_ref()?;
+    std::iter::once(&named.name).chain(&named.aliases).find_map(|name| old.get(name.full()))
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', ':']).next().unwrap_or(path)
+}

@@ -1,0 +1,54 @@
+//! Recording the current schemas in the lock, for teams without a registry.
+
+use avro_model::closest;
+
+use super::{Check, Outcome, Report, Status};
+use crate::{Lock, Origin, RawSchema};
+
+impl Check<'_> {
+    /// Appends each produced schema that `lock` lacks. Nothing is recorded unless everything is
+    /// compatible.
+    pub fn snapshot(&self, lock: &mut Lock) -> Report {
+        let mut report = self.each_subject(|subject, schema, problems| {
+            if let Some(history) = lock.history(&subject.name) {
+                return self.against_history(subject, schema, lock, history, problems);
+            }
+            // A typo in a recorded subject's name would start a second history, and pass any break.
+            let unlisted = || lock.subjects().filter(|name| self.contract.subject(name).is_none());
+            let is_suspect = closest(&subject.name, unlisted()).is_some();
+            if subject.is_new || (subject.role.produces() && !is_suspect) {
+                return Ok((
+                    Status::New,
+                    subject.role.produces().then(|| subject.level.unwrap_or_default()),
+                ));
+            }
+            let remedy = if subject.role.produces() {
+                ""
+            } else {
+                "; a consumer's history comes from `cargo avro pull`"
+            };
+            Err(subject.unknown(crate::Contract::LOCK_FILE, unlisted(), remedy).into())
+        });
+        if report.outcome() != Outcome::Compatible {
+            return report;
+        }
+        for (subject, verdict) in self.contract.subjects.iter().zip(&mut report.verdicts) {
+            let (Some(level), Ok(Some(schema))) = (verdict.level, subject.schema(self.schemas))
+            else {
+                continue;
+            };
+            // A pulled subject keeps the registry's level.
+            let pulled =
+                lock.history(&subject.name).filter(|history| history.origin == Origin::Registry);
+            let level = pulled.map_or(level, |history| history.level);
+            if matches!(verdict.status, Status::New | Status::Compatible) {
+                verdict.status = Status::Recorded(
+                    lock.append(&subject.name, &RawSchema::avro(schema.to_json()), level).number,
+                );
+            } else if let Some(history) = lock.history_mut(&subject.name) {
+                history.level = level;
+            }
+        }
+        report
+    }
+}

@@ -1,0 +1,252 @@
+//! The protocol's calls, and the ways in which servers differ over them.
+
+use std::fmt;
+use std::sync::Arc;
+
+use avro_model::Level;
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use super::config::invalid;
+use super::transport::{Transport, WRONG_SERVER, escape};
+use super::{ClientConfig, reply};
+use crate::error::Result;
+use crate::{Error, ErrorKind, RawSchema, Version};
+
+/// A Schema Registry client for tokio. Cloning is cheap, and shares the connections.
+///
+/// Its methods are those of [`Registry`](crate::Registry), and a few that only servers have.
+#[derive(Clone)]
+pub struct Client {
+    pub(super) transport: Arc<Transport>,
+}
+
+impl Client {
+    /// Checks the settings. It does not connect yet.
+    pub fn new(config: ClientConfig) -> Result<Self> {
+        Ok(Self { transport: Arc::new(Transport::new(config)?) })
+    }
+
+    /// The names of all subjects in the client's context.
+    pub async fn subjects(&self) -> Result<Vec<String>> {
+        let prefix = self.qualify("");
+        let query = if prefix.is_empty() {
+            String::new()
+        } else {
+            format!("?subjectPrefix={}", escape(&prefix))
+        };
+        let names =
+            self.get(&format!("/subjects{query}"), |names| reply::list(names, reply::text)).await?;
+        Ok(names.iter().filter_map(|name| Some(name.strip_prefix(&prefix)?.to_owned())).collect())
+    }
+
+    /// The numbers of a subject's live versions, ascending; none if there is no such subject.
+    pub async fn versions(&self, subject: &str) -> Result<Vec<u32>> {
+        self.versions_from(subject, 0).await
+    }
+
+    pub(super) async fn versions_from(&self, subject: &str, offset: usize) -> Result<Vec<u32>> {
+        let query = if offset == 0 { String::new() } else { format!("?offset={offset}") };
+        let target = format!("/subjects/{}/versions{query}", self.segment(subject)?);
+        let mut numbers =
+            if_found(self.get(&target, |numbers| reply::list(numbers, reply::number)).await)?
+                .unwrap_or_default();
+        numbers.sort_unstable();
+        numbers.dedup();
+        Ok(numbers)
+    }
+
+    /// One live version.
+    pub async fn version(&self, subject: &str, number: u32) -> Result<Version> {
+        self.version_at(subject, Some(number), "").await
+    }
+
+    /// The latest live version.
+    pub async fn latest(&self, subject: &str) -> Result<Version> {
+        self.version_at(subject, None, "").await
+    }
+
+    pub(super) async fn version_at(
+        &self,
+        subject: &str,
+        number: Option<u32>,
+        query: &str,
+    ) -> Result<Version> {
+        let target = format!(
+            "/subjects/{}/versions/{}{query}",
+            self.segment(subject)?,
+            number.map_or("latest".into(), |number| number.to_string())
+        );
+        let is_as_asked = |version: &Version| number.is_none_or(|number| number == version.number);
+        let mut version =
+            self.get(&target, |json| reply::version(json).filter(is_as_asked)).await?;
+        inherit_context(&mut version.schema, subject);
+        Ok(version)
+    }
+
+    /// The level in force for a subject: its own, or else the registry's.
+    pub async fn level(&self, subject: &str) -> Result<Level> {
+        match self.own_level(subject).await? {
+            Some(level) => Ok(level),
+            None => self.global_level().await,
+        }
+    }
+
+    /// Not every server heeds `defaultToGlobal`.
+    pub(super) async fn own_level(&self, subject: &str) -> Result<Option<Level>> {
+        let target = format!("/config/{}?defaultToGlobal=true", self.segment(subject)?);
+        Ok(if_found(self.get(&target, reply::level).await)?.flatten())
+    }
+
+    /// The level of subjects that have none of their own.
+    pub async fn global_level(&self) -> Result<Level> {
+        self.get("/config", |settings| reply::level(settings)?).await
+    }
+
+    /// Gives a subject a level of its own.
+    pub async fn set_level(&self, subject: &str, level: Level) -> Result<()> {
+        let target = format!("/config/{}", self.segment(subject)?);
+        self.call(Method::PUT, &target, Some(json!({"compatibility": level.name()})), |reply| {
+            reply.is_object().then_some(())
+        })
+        .await
+    }
+
+    /// The schema with this id. Ids are per context, which `subject` selects.
+    pub async fn schema_by_id(&self, id: u32, subject: Option<&str>) -> Result<RawSchema> {
+        let subject = subject.unwrap_or_default();
+        // Naming the subject itself would miss an id that another subject registered.
+        let qualified = self.qualify(subject);
+        let query = context_of(&qualified)
+            .map(|context| format!("?subject={}", escape(context)))
+            .unwrap_or_default();
+        let mut schema = self.get(&format!("/schemas/ids/{id}{query}"), reply::schema).await?;
+        inherit_context(&mut schema, subject);
+        Ok(schema)
+    }
+
+    /// The schema with this GUID.
+    pub async fn schema_by_guid(&self, guid: &str) -> Result<RawSchema> {
+        self.get(&format!("/schemas/guids/{}", path_segment(guid)?), reply::schema).await
+    }
+
+    /// The live version of `subject` that is `schema`, if any.
+    pub async fn look_up(&self, subject: &str, schema: &RawSchema) -> Result<Option<Version>> {
+        let target = format!("/subjects/{}", self.segment(subject)?);
+        if_found(
+            self.call(Method::POST, &target, Some(reply::request(schema)), reply::version).await,
+        )
+    }
+
+    /// Adds `schema` to `subject` unless it is there, and returns its id.
+    pub async fn register(&self, subject: &str, schema: &RawSchema) -> Result<u32> {
+        let target = format!("/subjects/{}/versions", self.segment(subject)?);
+        self.call(Method::POST, &target, Some(reply::request(schema)), |json| {
+            reply::number(&json["id"])
+        })
+        .await
+    }
+
+    /// The server's objections to `schema` as the next version; none if it would accept it.
+    ///
+    /// Servers differ in which versions one call covers, so this asks about each version that the
+    /// subject's level does. They ignore logical types, which [`Check`](crate::Check) does not.
+    pub async fn objections(&self, subject: &str, schema: &RawSchema) -> Result<Vec<String>> {
+        let (versions, level) = (self.versions(subject).await?, self.level(subject).await?);
+        let mut objections = Vec::new();
+        for number in versions.iter().rev().take(if level.is_transitive() { usize::MAX } else { 1 })
+        {
+            let target = format!(
+                "/compatibility/subjects/{}/versions/{number}?verbose=true",
+                self.segment(subject)?
+            );
+            let read = |json: &Value| {
+                Some((
+                    json["is_compatible"].as_bool()?,
+                    reply::list(&json["messages"], reply::text).unwrap_or_default(),
+                ))
+            };
+            if let (false, messages) =
+                self.call(Method::POST, &target, Some(reply::request(schema)), read).await?
+            {
+                objections.push(
+                    [vec![format!("incompatible with version {number}")], messages]
+                        .concat()
+                        .join("; "),
+                );
+            }
+        }
+        Ok(objections)
+    }
+
+    async fn get<T>(&self, target: &str, read: impl FnOnce(&Value) -> Option<T>) -> Result<T> {
+        self.call(Method::GET, target, None, read).await
+    }
+
+    async fn call<T>(
+        &self,
+        method: Method,
+        target: &str,
+        body: Option<Value>,
+        read: impl FnOnce(&Value) -> Option<T>,
+    ) -> Result<T> {
+        let reply = self.transport.call(method.clone(), target, body.as_ref()).await?;
+        let unexpected = || {
+            format!("{method} {target}: the reply is JSON, but not what a Schema Registry sends")
+        };
+        read(&reply).ok_or_else(|| Error::new(ErrorKind::BadReply, unexpected()).help(WRONG_SERVER))
+    }
+
+    fn qualify(&self, subject: &str) -> String {
+        let context = self
+            .transport
+            .config
+            .context
+            .as_deref()
+            .map(|context| context.trim_matches([':', '.']));
+        match context.filter(|context| !context.is_empty() && context_of(subject).is_none()) {
+            Some(context) => format!(":.{context}:{subject}"),
+            None => subject.to_owned(),
+        }
+    }
+
+    fn segment(&self, subject: &str) -> Result<String> {
+        path_segment(subject).and_then(|_| path_segment(&self.qualify(subject)))
+    }
+}
+
+impl fmt::Debug for Client {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Client").field(&self.transport.config).finish()
+    }
+}
+
+/// No escaping keeps dots alone from meaning a folder.
+fn path_segment(name: &str) -> Result<String> {
+    if matches!(name, "" | "." | ".." | "__GLOBAL" | "__EMPTY") || name.contains(char::is_control) {
+        return Err(invalid(format!("{name:?} cannot be a name in a registry")));
+    }
+    Ok(escape(name))
+}
+
+/// The `:.ctx:` that a subject starts with.
+fn context_of(subject: &str) -> Option<&str> {
+    let length = subject.strip_prefix(":.")?.find(':')?;
+    Some(&subject[..length + 3])
+}
+
+/// A reference without a context is in that of the subject that has it.
+fn inherit_context(schema: &mut RawSchema, subject: &str) {
+    for reference in
+        schema.references.iter_mut().filter(|reference| context_of(&reference.subject).is_none())
+    {
+        reference.subject.insert_str(0, context_of(subject).unwrap_or_default());
+    }
+}
+
+fn if_found<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        result => result.map(Some),
+    }
+}

@@ -1,0 +1,15 @@
+//! The Schema Registry's REST protocol. `Client` implements it once, and `BlockingClient` waits
+//! on that.
+
+mod auth;
+mod blocking;
+mod client;
+mod config;
+mod fetch;
+mod reply;
+mod tls;
+mod transport;
+
+pub use blocking::BlockingClient;
+pub use client::Client;
+pub use config::ClientConfig;

@@ -1,0 +1,209 @@
+//! Subjects with their histories, in memory. `avro.lock` holds one, and so does a copy of a
+//! server's.
+
+mod file;
+
+use std::collections::{BTreeMap, HashSet};
+
+use avro_model::{Json, Level, Schema, SchemaSet, Source, crc64_avro};
+
+use crate::error::Result;
+use crate::{Error, ErrorKind, Format, RawSchema, Reference, Version};
+pub use file::write_atomically;
+
+/// Subjects with their levels and versions.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Lock {
+    subjects: BTreeMap<String, History>,
+    /// Versions that others refer to, and that are not live versions of `subjects`.
+    referenced: BTreeMap<(String, u32), Version>,
+}
+
+/// What is known of one subject.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct History {
+    /// The level in force.
+    pub level: Level,
+    /// Where the versions came from.
+    pub origin: Origin,
+    /// The live versions, ascending. There is at least one.
+    pub versions: Vec<Version>,
+}
+
+/// Where a [`History`] came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// A registry, which stays the authority.
+    Registry,
+    /// Snapshots of the crate's own schemas, so the lock is the only history.
+    Snapshot,
+}
+
+impl Lock {
+    /// The names of the subjects, sorted.
+    pub fn subjects(&self) -> impl Iterator<Item = &str> {
+        self.subjects.keys().map(String::as_str)
+    }
+
+    /// What is known of a subject.
+    pub fn history(&self, subject: &str) -> Option<&History> {
+        self.subjects.get(subject)
+    }
+
+    pub(crate) fn history_mut(&mut self, subject: &str) -> Option<&mut History> {
+        self.subjects.get_mut(subject)
+    }
+
+    /// A subject's live versions, ascending; none if there is no such subject.
+    pub fn versions(&self, subject: &str) -> &[Version] {
+        self.history(subject).map_or(&[], |history| &history.versions)
+    }
+
+    pub(crate) fn all_versions(&self) -> impl Iterator<Item = &Version> {
+        self.subjects.values().flat_map(|history| &history.versions).chain(self.referenced.values())
+    }
+
+    #[cfg(feature = "http")]
+    pub(crate) fn all_versions_mut(&mut self) -> impl Iterator<Item = &mut Version> {
+        self.subjects
+            .values_mut()
+            .flat_map(|history| &mut history.versions)
+            .chain(self.referenced.values_mut())
+    }
+
+    /// Sets a subject's history, with its schemas laid out for reading.
+    pub fn insert(&mut self, subject: &str, mut history: History) {
+        history.versions.iter_mut().for_each(|version| lay_out(&mut version.schema));
+        history.versions.sort_by_key(|version| version.number);
+        self.subjects.insert(subject.to_owned(), history);
+    }
+
+    #[cfg(feature = "http")]
+    pub(crate) fn insert_referenced(&mut self, subject: &str, mut version: Version) {
+        lay_out(&mut version.schema);
+        self.referenced.insert((subject.to_owned(), version.number), version);
+    }
+
+    /// Adds the next version of a subject without checking it, and sets the subject's level.
+    pub fn append(&mut self, subject: &str, schema: &RawSchema, level: Level) -> &Version {
+        let mut schema = schema.clone();
+        lay_out(&mut schema);
+        // An id that follows from the content cannot clash when two branches are merged.
+        let mut id = checksum(&schema) as u32 >> 1;
+        while self.all_versions().any(|version| version.id == id && version.schema != schema) {
+            id = (id + 1) & (u32::MAX >> 1);
+        }
+        let history = self.subjects.entry(subject.to_owned()).or_insert(History {
+            level,
+            origin: Origin::Snapshot,
+            versions: Vec::new(),
+        });
+        let number = history.versions.last().map_or(1, |latest| latest.number.saturating_add(1));
+        history.level = level;
+        history.versions.push(Version { number, id, guid: None, schema });
+        &history.versions[history.versions.len() - 1]
+    }
+
+    pub(crate) fn look_up(&self, subject: &str, schema: &RawSchema) -> Option<&Version> {
+        let mut schema = schema.clone();
+        lay_out(&mut schema);
+        self.versions(subject).iter().rfind(|version| version.schema == schema)
+    }
+
+    /// These subjects alone, with what they refer to.
+    pub fn subset(&self, subjects: &[&str]) -> Self {
+        let histories = subjects
+            .iter()
+            .filter_map(|subject| Some(((*subject).to_owned(), self.history(subject)?.clone())));
+        let mut subset = Self { subjects: histories.collect(), referenced: BTreeMap::new() };
+        let mut pending: Vec<_> =
+            subset.all_versions().flat_map(|version| version.schema.references.clone()).collect();
+        while let Some(reference) = pending.pop() {
+            if let (None, Some(version)) = (subset.referent(&reference), self.referent(&reference))
+            {
+                pending.extend(version.schema.references.iter().cloned());
+                subset.referenced.insert((reference.subject, version.number), version.clone());
+            }
+        }
+        subset
+    }
+
+    /// The version that a reference means.
+    pub(crate) fn referent(&self, reference: &Reference) -> Option<&Version> {
+        let live = self.versions(&reference.subject);
+        let Some(number) = reference.version else { return live.last() };
+        let position = live.binary_search_by_key(&number, |version| version.number).ok();
+        position
+            .map(|position| &live[position])
+            .or_else(|| self.referenced.get(&(reference.subject.clone(), number)))
+    }
+
+    /// Parses an Avro schema with the versions that it refers to. Diagnostics call it `name`.
+    pub fn parse(&self, schema: &RawSchema, name: &str) -> Result<Schema> {
+        if schema.format != Format::Avro {
+            return Err(Error::new(
+                ErrorKind::Invalid,
+                format!("{name} is {}, not Avro", schema.format.name()),
+            ));
+        }
+        let mut sources = vec![Source::new(name, &schema.text)];
+        // As in Confluent's registry, the first reference to a name is the one that counts.
+        let (mut pending, mut seen) =
+            (Vec::from_iter(schema.references.iter().rev()), HashSet::new());
+        while let Some(reference) = pending.pop() {
+            if seen.insert(&reference.name) {
+                let missing = || {
+                    Error::new(
+                        ErrorKind::NotFound,
+                        format!(
+                            "{name} refers to a version of {} that is missing",
+                            reference.subject
+                        ),
+                    )
+                };
+                let version = self.referent(reference).ok_or_else(missing)?;
+                sources.push(Source::new(
+                    version_name(&reference.subject, version),
+                    &version.schema.text,
+                ));
+                pending.extend(version.schema.references.iter().rev());
+            }
+        }
+        let set = SchemaSet::parse(sources)?;
+        Ok(set.schema(set.roots()[0]))
+    }
+
+    /// Parses one of a subject's versions.
+    pub fn parse_version(&self, subject: &str, version: &Version) -> Result<Schema> {
+        self.parse(&version.schema, &version_name(subject, version))
+    }
+
+    /// Parses all live versions of a subject, or only the latest, with their numbers.
+    pub fn parse_versions(&self, subject: &str, all: bool) -> Result<Vec<(u32, Schema)>> {
+        let newest_first =
+            self.versions(subject).iter().rev().take(if all { usize::MAX } else { 1 });
+        newest_first
+            .map(|version| Ok((version.number, self.parse_version(subject, version)?)))
+            .collect()
+    }
+}
+
+fn version_name(subject: &str, version: &Version) -> String {
+    format!("{subject} version {}", version.number)
+}
+
+/// Registries return one long line, of which neither a diff nor an excerpt shows much.
+fn lay_out(schema: &mut RawSchema) {
+    if let Some(json) = (schema.format == Format::Avro).then(|| Json::parse(&schema.text)).flatten()
+    {
+        schema.text = json.pretty();
+    }
+}
+
+fn checksum(schema: &RawSchema) -> u64 {
+    let references = schema
+        .references
+        .iter()
+        .map(|each| format!("{} {} {}\n", each.name, each.subject, each.version.unwrap_or(0)));
+    crc64_avro((references.collect::<String>() + &schema.text).as_bytes())
+}

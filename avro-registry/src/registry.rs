@@ -1,0 +1,113 @@
+//! What every registry holds and offers.
+
+use avro_model::{Level, Schema};
+
+use crate::Lock;
+use crate::error::Result;
+
+/// The language that a schema is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Format {
+    /// Apache Avro.
+    Avro,
+    /// Protocol Buffers.
+    Protobuf,
+    /// JSON Schema.
+    Json,
+}
+
+impl Format {
+    /// The registries' `schemaType`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Avro => "AVRO",
+            Self::Protobuf => "PROTOBUF",
+            Self::Json => "JSON",
+        }
+    }
+
+    pub(crate) fn from_name(name: &str) -> Option<Self> {
+        [Self::Avro, Self::Protobuf, Self::Json]
+            .into_iter()
+            .find(|format| format.name().eq_ignore_ascii_case(name))
+    }
+}
+
+/// A schema as a registry stores it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RawSchema {
+    /// Its language.
+    pub format: Format,
+    /// Its text.
+    pub text: String,
+    /// The versions of other subjects that define names in it.
+    pub references: Vec<Reference>,
+}
+
+impl RawSchema {
+    /// An Avro schema without references.
+    pub fn avro(text: impl Into<String>) -> Self {
+        Self { format: Format::Avro, text: text.into(), references: Vec::new() }
+    }
+}
+
+/// A name that another subject defines.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reference {
+    /// The name as the schema uses it: in Avro, a full name.
+    pub name: String,
+    /// The subject that defines it.
+    pub subject: String,
+    /// Its version; `None` for whichever is the latest.
+    pub version: Option<u32>,
+}
+
+/// One version of a subject.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Version {
+    /// Its number in the subject. Deleted versions leave gaps.
+    pub number: u32,
+    /// The id that messages carry.
+    pub id: u32,
+    /// The GUID that message headers carry, if the registry has those.
+    pub guid: Option<String>,
+    /// The schema.
+    pub schema: RawSchema,
+}
+
+/// A store of subjects: a server, or a lock.
+pub trait Registry: Send + Sync {
+    /// The names of all subjects.
+    fn subjects(&self) -> Result<Vec<String>>;
+
+    /// The numbers of a subject's live versions, ascending; none if there is no such subject.
+    fn versions(&self, subject: &str) -> Result<Vec<u32>>;
+
+    /// One live version.
+    fn version(&self, subject: &str, number: u32) -> Result<Version>;
+
+    /// The level in force for a subject: its own, or else the registry's.
+    fn level(&self, subject: &str) -> Result<Level>;
+
+    /// Gives a subject a level of its own.
+    fn set_level(&self, subject: &str, level: Level) -> Result<()>;
+
+    /// The schema with this id. Ids are per context, which `subject` selects.
+    fn schema_by_id(&self, id: u32, subject: Option<&str>) -> Result<RawSchema>;
+
+    /// The schema with this GUID.
+    fn schema_by_guid(&self, guid: &str) -> Result<RawSchema>;
+
+    /// The live version of `subject` that is `schema`, if any.
+    fn look_up(&self, subject: &str, schema: &RawSchema) -> Result<Option<Version>>;
+
+    /// Adds `schema` to `subject` unless it is there, and returns its id.
+    fn register(&self, subject: &str, schema: &RawSchema) -> Result<u32>;
+
+    /// Parses an Avro schema, following its references.
+    fn parse(&self, schema: &RawSchema) -> Result<Schema>;
+
+    /// A copy of the levels and live versions of those `subjects` that exist, with every version
+    /// that they refer to.
+    fn fetch(&self, subjects: &[&str]) -> Result<Lock>;
+}

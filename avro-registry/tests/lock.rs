@@ -1,0 +1,63 @@
+//! `avro.lock` on disk.
+
+use avro_model::Source;
+use avro_registry::{Format, Level, Lock, Origin, RawSchema};
+
+/// Every later release must read this file as it is.
+const FORMAT_1: &str = include_str!("format-1.lock");
+
+fn parse(text: &str) -> Result<Lock, avro_registry::Error> {
+    Lock::from_source(Source::new("avro.lock", text))
+}
+
+#[test]
+fn format_1_opens_whole_and_is_written_back_unchanged() {
+    let lock = parse(FORMAT_1).unwrap();
+    let orders = lock.history("orders-value").unwrap();
+    assert_eq!(
+        (orders.level, orders.origin, orders.versions.len()),
+        (Level::FullTransitive, Origin::Registry, 1)
+    );
+    assert!(
+        lock.parse_version("orders-value", &orders.versions[0])
+            .unwrap()
+            .canonical_form()
+            .contains("cents")
+    );
+    assert_eq!(lock.history("tips-value").unwrap().origin, Origin::Snapshot);
+    assert_eq!(lock.to_string(), FORMAT_1);
+    assert_eq!(parse(&format!("\u{feff}{}", FORMAT_1.replace('\n', "\r\n"))).unwrap(), lock);
+}
+
+#[test]
+fn a_lock_that_is_cut_edited_or_in_conflict_is_refused() {
+    for (end, _) in FORMAT_1.trim_end().match_indices('\n') {
+        assert!(parse(&FORMAT_1[..end]).is_err(), "{}", &FORMAT_1[..end]);
+    }
+    for (from, to, cause) in [
+        ("cents", "euros", "has changed since it was recorded"),
+        ("[end]", "<<<<<<< HEAD\n[end]", "not TOML"),
+        ("lock-format = 1", "lock-format = 2", "upgrade"),
+        ("level =", "levle =", "unknown key"),
+    ] {
+        assert!(
+            parse(&FORMAT_1.replace(from, to)).unwrap_err().to_string().contains(cause),
+            "{to}"
+        );
+    }
+}
+
+#[test]
+fn any_name_and_any_text_survive_saving() {
+    let (folder, mut lock) = (tempfile::tempdir().unwrap(), Lock::default());
+    let odd = "'''\"\"\"\\\r\n\t\u{0}\u{feff} я\n";
+    lock.append(
+        odd,
+        &RawSchema { format: Format::Protobuf, text: odd.into(), references: Vec::new() },
+        Level::None,
+    );
+    let path = folder.path().join("avro.lock");
+    assert!(lock.save(&path).unwrap() && !lock.save(&path).unwrap());
+    assert_eq!(Lock::load(&path).unwrap(), Some(lock));
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}

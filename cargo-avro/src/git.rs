@@ -1,0 +1,108 @@
+//! Files as they were in a commit.
+
+use std::ffi::OsStr;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use avro_model::{SchemaSet, Source, is_schema_file};
+
+use crate::{Result, failure};
+
+/// A commit, seen from one folder of its repository.
+pub struct Commit<'c> {
+    folder: &'c Path,
+    reference: &'c str,
+    id: String,
+}
+
+impl<'c> Commit<'c> {
+    pub fn find(folder: &'c Path, reference: &'c str) -> Result<Self> {
+        let mut commit = Self { folder, reference, id: String::new() };
+        let id = commit.git(
+            ["rev-parse", "--verify", "--end-of-options", &format!("{reference}^{{commit}}")],
+            "",
+        )?;
+        commit.id = id.trim().to_owned();
+        Ok(commit)
+    }
+
+    pub fn file(&self, path: &str) -> Result<Option<Source>> {
+        Ok(self.read(&[path])?.pop())
+    }
+
+    /// The set is empty if the commit has none of `paths`.
+    pub fn schemas(&self, paths: &[PathBuf]) -> Result<SchemaSet> {
+        let options = ["ls-tree", "-r", "-z", "--name-only", &self.id, "--"].map(OsStr::new);
+        let listing =
+            self.git(options.into_iter().chain(paths.iter().map(|path| path.as_os_str())), "")?;
+        let is_wanted = |file: &&str| {
+            let mut below = paths.iter().filter_map(|path| {
+                Path::new(file).strip_prefix(path.strip_prefix(".").unwrap_or(path)).ok()
+            });
+            below.any(|rest| rest.as_os_str().is_empty() || is_schema_file(rest))
+        };
+        Ok(SchemaSet::parse(
+            self.read(&Vec::from_iter(listing.split_terminator('\0').filter(is_wanted)))?,
+        )?)
+    }
+
+    /// Those of `files` that exist.
+    fn read(&self, files: &[&str]) -> Result<Vec<Source>> {
+        let requests: String = files.iter().map(|file| format!("{}:./{file}\n", self.id)).collect();
+        let replies = self.git(["cat-file", "--batch", "--follow-symlinks"], &requests)?;
+        let (mut rest, mut sources) = (replies.as_str(), Vec::new());
+        for file in files {
+            let name = format!("{}:{}", self.reference, self.folder.join(file).display());
+            let (header, after) = rest.split_once('\n').unwrap_or_default();
+            rest = after;
+            if header.ends_with(" missing") {
+                continue;
+            }
+            let content = header
+                .split_once(" blob ")
+                .and_then(|(_, size)| after.split_at_checked(size.parse().ok()?));
+            let (text, after) = content.ok_or_else(|| {
+                failure(
+                    "git",
+                    format!("{name} is not a file in the repository"),
+                    "replace the link with the file",
+                )
+            })?;
+            sources.push(Source::new(name, text));
+            rest = after.strip_prefix('\n').unwrap_or(after);
+        }
+        Ok(sources)
+    }
+
+    fn git(
+        &self,
+        arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
+        input: &str,
+    ) -> Result<String> {
+        let failed = |cause: &dyn std::fmt::Display| {
+            let message = format!("git cannot read `{}`: {cause}", self.reference);
+            failure("git", message, "name a commit that this clone has; in CI, fetch it first")
+        };
+        let mut git = Command::new("git");
+        git.current_dir(self.folder.join(".")).arg("--literal-pathspecs").args(arguments);
+        let mut git = git
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .map_err(|cause| failed(&cause))?;
+        let stdin = git.stdin.take();
+        // Git answers while it is still being asked, so one thread for both could fill a pipe.
+        let result = std::thread::scope(|threads| {
+            threads.spawn(|| stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
+            git.wait_with_output()
+        });
+        match result.map_err(|cause| failed(&cause))? {
+            done if done.status.success() => {
+                String::from_utf8(done.stdout).map_err(|cause| failed(&cause))
+            }
+            done => Err(failed(&String::from_utf8_lossy(&done.stderr).trim())),
+        }
+    }
+}

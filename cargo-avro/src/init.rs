@@ -1,0 +1,77 @@
+//! `init`.
+
+use std::collections::{BTreeMap, HashSet};
+
+use avro_model::{Name, SchemaLimits, SchemaSet, schema_files};
+use avro_registry::{Contract, Report, write_atomically};
+use heck::ToKebabCase;
+use toml_writer::{ToTomlKey, ToTomlValue};
+
+use crate::output::Output;
+use crate::workspace::{nearest_crate, touch};
+use crate::{Result, failure};
+
+pub fn init(schemas: &[String], output: &mut Output) -> Result<Report> {
+    let root = nearest_crate();
+    let path = root.join(Contract::FILE);
+    if path.exists() {
+        return Err(failure(
+            "file-exists",
+            format!("{} exists already", path.display()),
+            "edit it, or delete it first",
+        ));
+    }
+    // A crate that starts by pulling has no schemas yet.
+    let set = schema_files(schemas.iter().map(|path| root.join(path)))
+        .map_or(SchemaSet::parse([]), |files| SchemaSet::load(files, &SchemaLimits::default()))?;
+    let mut subjects = BTreeMap::new();
+    for name in outermost_types(&set) {
+        let topic =
+            [name.simple(), name.full()].map(|name| format!("{}-value", name.to_kebab_case()));
+        subjects.insert(
+            topic
+                .into_iter()
+                .find(|subject| !subjects.contains_key(subject))
+                .unwrap_or(name.to_string()),
+            name.full(),
+        );
+    }
+    let subjects: String = subjects
+        .iter()
+        .map(|(subject, name)| format!("{} = {}\n", subject.to_toml_key(), name.to_toml_value()))
+        .collect();
+    let text = format!(
+        "# Which types travel under which subjects. build.rs and `cargo avro` check them.\nschemas = {}\n\n\
+         [subjects]\n# A subject is usually its topic's name and `-value`. Rename these to match.\n{subjects}\
+         # payments-value = {{ type = \"com.example.Payment\", role = \"consumer\" }}\n\
+         # tips-value = {{ type = \"com.example.Tip\", level = \"FULL\", new = true }}\n",
+        schemas.to_toml_value()
+    );
+    write_atomically(&path, &text)?;
+    output.action("Wrote", &path.display().to_string());
+    // The last build could not watch a contract that did not exist.
+    let build_script = root.join("build.rs");
+    if build_script.exists() {
+        touch(&build_script)?;
+    } else {
+        output.action("Next", &format!("call `avro_codegen::compile({schemas:?})` from build.rs"));
+    }
+    output.action("Next", "check the subjects' names, and run `cargo avro pull`, or without a registry, `cargo avro snapshot`");
+    Ok(Report::default())
+}
+
+/// The top-level types of files that no other such type holds.
+fn outermost_types(schemas: &SchemaSet) -> Vec<&Name> {
+    let graph = schemas.graph();
+    let inside = |root| graph.reachable([root]).into_iter().filter(move |id| *id != root);
+    let held: HashSet<_> = schemas.roots().iter().copied().flat_map(inside).collect();
+    let mut names: Vec<_> = schemas
+        .roots()
+        .iter()
+        .filter(|root| !held.contains(root))
+        .filter_map(|root| graph[*root].name())
+        .collect();
+    names.sort();
+    names.dedup();
+    names
+}

@@ -1,0 +1,69 @@
+//! `cargo avro`: checks, pulls and registers a crate's schemas. See docs/cargo-avro.md.
+
+mod arguments;
+mod check;
+mod git;
+mod init;
+mod output;
+mod pull;
+mod register;
+mod workspace;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use arguments::{Arguments, Command};
+use avro_model::{Diagnostic, SchemaLimits, SchemaSet};
+use avro_registry::{Error, Outcome, Report};
+use clap::Parser;
+use output::Output;
+
+type Result<T> = std::result::Result<T, Error>;
+
+fn main() -> ExitCode {
+    // Cargo passes its subcommand's name first.
+    let given = std::env::args_os()
+        .enumerate()
+        .filter(|(position, argument)| *position != 1 || argument != "avro");
+    let Arguments { command, format } = Arguments::parse_from(given.map(|(_, argument)| argument));
+    let mut output = Output::new(format);
+    let report = run(command, &mut output).unwrap_or_else(Report::from);
+    ExitCode::from(match output.finish(&report) {
+        Outcome::Compatible => 0,
+        Outcome::Incompatible => 1,
+        Outcome::Unchecked => 2,
+    })
+}
+
+fn run(command: Command, output: &mut Output) -> Result<Report> {
+    match command {
+        Command::Check { scope, against: Some(reference), .. } => {
+            check::against_commit(&scope, &reference)
+        }
+        Command::Check { scope, registry: Some(url), .. } => {
+            check::against_registry(&scope, url.as_deref(), output)
+        }
+        Command::Check { scope, .. } => check::against_lock(&scope),
+        Command::Diff { old, new, level } => {
+            let load = |path| SchemaSet::load([path], &SchemaLimits::default());
+            Ok(avro_registry::diff(&load(old)?, &load(new)?, level))
+        }
+        Command::Pull(request) => pull::pull(&request, output),
+        Command::Snapshot { scope } => check::snapshot(&scope, output),
+        Command::Register(request) => register::register(&request, output),
+        Command::Generate { paths, views } => generate(&paths, views, output),
+        Command::Init { schemas } => init::init(&schemas, output),
+    }
+}
+
+fn generate(paths: &[PathBuf], views: bool, output: &mut Output) -> Result<Report> {
+    let generated = avro_codegen::Config::new().views(views).generate(paths);
+    let generated = generated.map_err(|error| error.diagnostics().to_vec())?;
+    output.data(generated.code())?;
+    Ok(Error::from(generated.warnings().to_vec()).into())
+}
+
+/// An error without a place in a file.
+fn failure(code: &'static str, message: impl Into<String>, help: impl Into<String>) -> Error {
+    Diagnostic::error(code, message).help(help).into()
+}

@@ -1,0 +1,211 @@
+//! `register`. Every crate is checked, and every request worked out, before the first is sent.
+
+use std::collections::HashMap;
+
+use avro_model::{Diagnostic, Schema, SchemaSet};
+use avro_registry::{
+    BlockingClient, Check, Contract, ErrorKind, Level, Lock, Outcome, Problem, RawSchema,
+    Reference, Registry, Report, Subject,
+};
+
+use crate::arguments::{Register, connect};
+use crate::check::{require_work, schemas_of};
+use crate::output::Output;
+use crate::workspace::{each, fetch};
+use crate::{Result, failure};
+
+/// One subject's next version.
+struct Registration {
+    subject: Subject,
+    schema: Schema,
+    /// Without the types that `references` define.
+    text: String,
+    /// Each a full name, and its subject.
+    references: Vec<(String, String)>,
+}
+
+pub fn register(request: &Register, output: &mut Output) -> Result<Report> {
+    let mut contracts = request.scope.contracts()?;
+    if let Some(Some(level)) = request.set_level {
+        contracts
+            .iter_mut()
+            .flat_map(|contract| &mut contract.subjects)
+            .for_each(|subject| subject.level = Some(level));
+    }
+    let registry = connect(request.registry.clone().flatten().as_deref())?;
+    let live = fetch(&registry, &contracts, &[], output)?;
+    let mut plan = Vec::new();
+    let mut report = require_work(each(&contracts, |contract| {
+        let schemas = schemas_of(contract)?;
+        let report = Check::new(contract, &schemas).against_registry(
+            &registry,
+            &live,
+            contract.load_lock()?.as_ref(),
+        );
+        if report.outcome() == Outcome::Compatible {
+            plan.extend(registrations(contract, &schemas)?);
+        }
+        Ok(report)
+    }))?;
+    if report.outcome() != Outcome::Compatible {
+        return Ok(report);
+    }
+    require_agreement(&plan)?;
+    if request.set_level.is_some() {
+        report.problems.retain(|problem| problem.diagnostic.code != Check::LEVEL_DIFFERS);
+    }
+    report.verdicts.clear();
+
+    let mut sender =
+        Sender { request, registry: &registry, live: &live, numbers: HashMap::new(), output };
+    if let Err(error) = plan.iter().try_for_each(|registration| sender.send(registration)) {
+        let outcome = if error.kind() == ErrorKind::Incompatible {
+            Outcome::Incompatible
+        } else {
+            Outcome::Unchecked
+        };
+        for diagnostic in error.diagnostics() {
+            let mut problem = Problem::from(diagnostic.clone());
+            problem.outcome = outcome;
+            report.problems.push(problem);
+        }
+    }
+    Ok(report)
+}
+
+/// What a crate produces. A type comes after those that it refers to.
+fn registrations(contract: &Contract, schemas: &SchemaSet) -> Result<Vec<Registration>> {
+    let mut plan = Vec::new();
+    for subject in contract.subjects.iter().filter(|subject| subject.role.produces()) {
+        let Some(schema) = subject.schema(schemas)? else { continue };
+        let wrong = || {
+            let error = Diagnostic::error(
+                "invalid-reference",
+                format!("{} cannot refer to {}", subject.name, subject.references.join(", ")),
+            );
+            error
+                .at(subject.location.clone())
+                .help("refer to subjects whose types this one uses, and that do not use this one")
+        };
+        let name_of =
+            |other: &String| contract.subject(other)?.schema(schemas).ok()??.name().cloned();
+        let names: Vec<_> =
+            subject.references.iter().map(name_of).collect::<Option<_>>().ok_or_else(wrong)?;
+        let text = schema.to_json_referencing(&Vec::from_iter(&names)).ok_or_else(wrong)?;
+        let references =
+            names.iter().map(ToString::to_string).zip(subject.references.iter().cloned()).collect();
+        plan.push(Registration { subject: subject.clone(), schema, text, references });
+    }
+    plan.sort_by_cached_key(|each| each.schema.graph().reachable([each.schema.root()]).len());
+    Ok(plan)
+}
+
+/// Two crates' schemas for one subject were each checked, but not against each other.
+fn require_agreement(plan: &[Registration]) -> Result<()> {
+    let mut firsts = HashMap::new();
+    for each in plan {
+        let first: &Registration = firsts.entry(&each.subject.name).or_insert(each);
+        if first.schema.to_json() != each.schema.to_json() {
+            let error = Diagnostic::error(
+                "conflicting-subject",
+                format!("two crates produce different schemas for {}", each.subject.name),
+            );
+            let error = error
+                .at(each.subject.location.clone())
+                .related(first.subject.location.clone(), "the other one");
+            return Err(error.help("register one crate at a time, from its own folder").into());
+        }
+    }
+    Ok(())
+}
+
+struct Sender<'s> {
+    request: &'s Register,
+    registry: &'s BlockingClient,
+    live: &'s Lock,
+    /// The version that each subject's schema has become; none in a dry run.
+    numbers: HashMap<String, Option<u32>>,
+    output: &'s mut Output,
+}
+
+impl Sender<'_> {
+    fn send(&mut self, registration: &Registration) -> Result<()> {
+        let name = &registration.subject.name;
+        if self.numbers.contains_key(name) {
+            return Ok(());
+        }
+        let known_level = self.live.history(name).map(|history| history.level);
+        let level = registration
+            .subject
+            .level
+            .filter(|level| self.request.set_level.is_some() && known_level != Some(*level));
+        // The level decides whether the schema is accepted, but some servers set none on a new subject.
+        if known_level.is_some() {
+            self.set_level(name, level)?;
+        }
+        let number = self.register(registration)?;
+        self.numbers.insert(name.clone(), number);
+        if known_level.is_none() { self.set_level(name, level) } else { Ok(()) }
+    }
+
+    fn register(
+        &mut self,
+        Registration { subject, schema, text, references }: &Registration,
+    ) -> Result<Option<u32>> {
+        let (name, json) = (&subject.name, schema.to_json());
+        let mut versions = self.live.versions(name).iter().rev();
+        if let Some(version) = versions.find(|version| {
+            self.live.parse_version(name, version).is_ok_and(|known| known.to_json() == json)
+        }) {
+            self.output.action(
+                "Unchanged",
+                &format!("{name}, version {}, id {}", version.number, version.id),
+            );
+            return Ok(Some(version.number));
+        }
+        if self.request.dry_run {
+            self.output.action("Would register", name);
+            return Ok(None);
+        }
+        let reference = |(name, subject): &(String, String)| {
+            // Another team's subject, which this crate only consumes, is taken at its latest.
+            let latest = || Some(self.live.versions(subject).last()?.number);
+            Reference {
+                name: name.clone(),
+                subject: subject.clone(),
+                version: self.numbers.get(subject).copied().flatten().or_else(latest),
+            }
+        };
+        let id = self.registry.register(
+            name,
+            &RawSchema {
+                references: references.iter().map(reference).collect(),
+                ..RawSchema::avro(text)
+            },
+        )?;
+        // Older servers reply with the id alone.
+        for number in self.registry.versions(name)?.into_iter().rev() {
+            if self.registry.version(name, number)?.id == id {
+                self.output.action("Registered", &format!("{name}, version {number}, id {id}"));
+                return Ok(Some(number));
+            }
+        }
+        Err(failure(
+            "bad-reply",
+            format!("the registry gave {name} the id {id}, but lists no such version"),
+            "run the command again",
+        ))
+    }
+
+    fn set_level(&mut self, subject: &str, level: Option<Level>) -> Result<()> {
+        let Some(level) = level else { return Ok(()) };
+        if !self.request.dry_run {
+            self.registry.set_level(subject, level)?;
+        }
+        self.output.action(
+            if self.request.dry_run { "Would set" } else { "Set" },
+            &format!("{subject} to {level}"),
+        );
+        Ok(())
+    }
+}

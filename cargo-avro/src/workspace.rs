@@ -1,0 +1,146 @@
+//! Finding the crates that a command covers.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::SystemTime;
+use std::{env, fs};
+
+use avro_registry::{BlockingClient, Contract, Lock, Registry, Report};
+use serde_json::Value;
+
+use crate::arguments::Scope;
+use crate::output::Output;
+use crate::{Result, failure};
+
+const MANIFEST: &str = "Cargo.toml";
+
+impl Scope {
+    /// The folders of the crates, relative to the current one where that is possible.
+    pub fn folders(&self) -> Result<Vec<PathBuf>> {
+        let start = match &self.manifest_path {
+            Some(manifest) if !manifest.is_file() => {
+                return Err(failure(
+                    "unreadable-path",
+                    format!("{} is not a file", manifest.display()),
+                    "name a Cargo.toml",
+                ));
+            }
+            Some(manifest) => manifest.with_file_name(""),
+            None => nearest_crate(),
+        };
+        let manifest = start.join(MANIFEST);
+        let is_root = fs::read_to_string(&manifest)
+            .is_ok_and(|text| text.contains("workspace]") || text.contains("[workspace."));
+        let mut folders = if self.workspace || is_root { members(&manifest)? } else { Vec::new() };
+        let real = |folder: &Path| fs::canonicalize(folder.join(".")).ok();
+        if !folders.iter().any(|folder| real(folder) == real(&start)) {
+            folders.insert(0, start);
+        }
+        Ok(folders)
+    }
+
+    /// The contracts of the crates, of which there may be none.
+    pub fn any_contracts(&self) -> Result<Vec<Contract>> {
+        self.folders()?.iter().filter_map(|folder| Contract::load(folder).transpose()).collect()
+    }
+
+    /// The contracts of the crates, of which there is at least one.
+    pub fn contracts(&self) -> Result<Vec<Contract>> {
+        let none = || {
+            failure(
+                "no-contract",
+                "there is no avro.toml here",
+                "run `cargo avro init` in the crate that has the schemas",
+            )
+        };
+        Some(self.any_contracts()?).filter(|found| !found.is_empty()).ok_or_else(none)
+    }
+}
+
+pub fn nearest_crate() -> PathBuf {
+    let here = env::current_dir().unwrap_or_default();
+    let levels_up = here.ancestors().position(|folder| {
+        folder.join(MANIFEST).is_file() || folder.join(Contract::FILE).is_file()
+    });
+    std::iter::repeat_n("..", levels_up.unwrap_or(0)).collect()
+}
+
+fn members(manifest: &Path) -> Result<Vec<PathBuf>> {
+    let failed = |cause: &str| {
+        failure(
+            "unreadable-workspace",
+            format!("cargo cannot list the workspace: {}", cause.trim()),
+            "mend the manifest first",
+        )
+    };
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    let listing = cargo
+        .args(["metadata", "--no-deps", "--offline", "--format-version=1", "--manifest-path"])
+        .arg(manifest)
+        .output();
+    let listing = listing.map_err(|cause| failed(&cause.to_string()))?;
+    let metadata: Value = serde_json::from_slice(&listing.stdout)
+        .map_err(|_| failed(&String::from_utf8_lossy(&listing.stderr)))?;
+    let here = env::current_dir().unwrap_or_default();
+    let folders = metadata["packages"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|package| Path::new(package["manifest_path"].as_str()?).parent());
+    let mut folders: Vec<_> =
+        folders.map(|folder| folder.strip_prefix(&here).unwrap_or(folder).to_owned()).collect();
+    folders.sort();
+    Ok(folders)
+}
+
+/// Runs `command` on each contract, so that one crate's error hides nothing of another's.
+pub fn each(
+    contracts: &[Contract],
+    mut command: impl FnMut(&Contract) -> Result<Report>,
+) -> Report {
+    let mut report = Report::default();
+    contracts
+        .iter()
+        .for_each(|contract| report.extend(command(contract).unwrap_or_else(Report::from)));
+    report
+}
+
+/// The subjects of all contracts and the `extra` ones, in one fetch.
+pub fn fetch(
+    registry: &BlockingClient,
+    contracts: &[Contract],
+    extra: &[String],
+    output: &Output,
+) -> Result<Lock> {
+    let subjects: Vec<_> = contracts
+        .iter()
+        .flat_map(Contract::subject_names)
+        .chain(extra.iter().map(String::as_str))
+        .collect();
+    output.progress("Fetching", &format!("{} subjects", subjects.len()));
+    registry.fetch(&subjects)
+}
+
+pub fn save_lock(contract: &Contract, lock: &Lock, output: &mut Output) -> Result<()> {
+    let path = contract.lock_path();
+    let is_first = !path.exists();
+    output
+        .action(if lock.save(&path)? { "Wrote" } else { "Unchanged" }, &path.display().to_string());
+    // The last build could not watch a lock that did not exist.
+    if is_first { touch(&contract.root.join(Contract::FILE)) } else { Ok(()) }
+}
+
+/// Has cargo take a file for changed.
+pub fn touch(file: &Path) -> Result<()> {
+    let touched = fs::File::options()
+        .append(true)
+        .open(file)
+        .and_then(|file| file.set_modified(SystemTime::now()));
+    touched.map_err(|cause| {
+        failure(
+            "unwritable-path",
+            format!("cannot touch {}: {cause}", file.display()),
+            "run `cargo clean`, so that the next build checks",
+        )
+    })
+}

@@ -1,0 +1,93 @@
+//! Real builds of `examples/contract-check`.
+
+use std::fs;
+
+use projects::{Project, checkout};
+use registry_double::{Double, Product, Reply};
+
+const BREAK: [&str; 3] =
+    ["error[type-mismatch]: Order.amount", "--> schemas/order.avsc:7:14", "help: keep the type"];
+
+fn example(file: &str) -> String {
+    fs::read_to_string(checkout().join("examples/contract-check").join(file)).unwrap()
+}
+
+fn copy_of_example(name: &str, features: &[&str]) -> Project {
+    let project = Project::new(env!("CARGO_TARGET_TMPDIR"), name, "2024", features);
+    for file in ["avro.toml", "avro.lock", "build.rs", "schemas/order.avsc", "src/main.rs"] {
+        project.write(file, &example(file));
+    }
+    project
+}
+
+fn edit(project: &Project, name: &str) {
+    project.write("schemas/order.avsc", &example(&format!("edits/{name}.avsc")));
+}
+
+#[test]
+fn the_lock_passes_a_compatible_edit_and_fails_a_breaking_one_without_http() {
+    let project = copy_of_example("locked", &[]);
+    project.cargo(&["build"], &[]).expect(101, &["needs the feature `registry`"]);
+    project.write("build.rs", &example("build.rs").replace(".verify_with_registry()", ""));
+    project.cargo(&["run"], &[]).expect(0, &["The build accepted"]).lacks(&["warning"]);
+    project
+        .cargo(&["build", "--verbose"], &[])
+        .expect(0, &["Fresh locked"])
+        .lacks(&["reqwest", "rustls", "tokio"]);
+
+    edit(&project, "compatible");
+    project.cargo(&["run"], &[]).expect(0, &["currency", "warning[unrecorded-schema]"]);
+    project.write("avro.lock", &example("avro.lock").replace("[end]", ""));
+    project.cargo(&["build"], &[]).expect(101, &["damaged-lock"]);
+    project.write("avro.lock", &example("avro.lock"));
+    edit(&project, "breaking");
+    project.cargo(&["build"], &[]).expect(101, &BREAK);
+
+    project.write("old/order.avsc", &example("schemas/order.avsc"));
+    project.write("avro.toml", &format!("schemas = ['old']\n{}", example("avro.toml")));
+    project.cargo(&["build"], &[]).expect(101, &["schemas-differ"]);
+}
+
+/// `url` has version 1 of the subject.
+fn edits_are_checked_against(url: &str, name: &str) -> Project {
+    let project = copy_of_example(name, &["registry"]);
+    project.cargo(&["build"], &[]).expect(0, &["only avro.lock was checked"]);
+    fs::remove_file(project.root.join("avro.lock")).unwrap();
+    edit(&project, "breaking");
+    project.cargo(&["build"], &[]).expect(0, &["nothing was checked"]);
+    project.cargo(&["build"], &[("SCHEMA_REGISTRY_URL", url)]).expect(101, &BREAK);
+    edit(&project, "compatible");
+    project.cargo(&["build"], &[("SCHEMA_REGISTRY_URL", url)]).expect(0, &[]).lacks(&["warning"]);
+    project
+}
+
+#[test]
+fn a_live_registry_is_asked_in_every_build_but_never_in_someone_elses() {
+    let double = Double::start(Product::Confluent);
+    double.add("orders-value", &example("schemas/order.avsc"));
+    let project = edits_are_checked_against(&double.url, "live");
+    let online = ("SCHEMA_REGISTRY_URL", &*double.url);
+
+    double.add("orders-value", &example("edits/breaking.avsc"));
+    project.cargo(&["build"], &[online]).expect(101, &["version 2"]);
+    double.intercept(|_| Some(Reply::error(401, "who are you?")));
+    project.cargo(&["build"], &[online]).expect(101, &["401"]);
+
+    double.take_requests();
+    project.cargo(&["build"], &[online, ("DOCS_RS", "1")]).expect(0, &[]);
+    project.write(".cargo-checksum.json", "{}");
+    edit(&project, "compatible");
+    project.cargo(&["build"], &[online]).expect(0, &["Compiling live"]);
+    assert!(double.take_requests().is_empty());
+}
+
+#[test]
+#[ignore = "needs rivven-schema, which .ci/run starts"]
+fn rivven_fails_the_build_on_a_breaking_edit() {
+    use avro_registry::{BlockingClient, ClientConfig, RawSchema, Registry};
+
+    let url = projects::rivven_url();
+    let registry = BlockingClient::new(ClientConfig::new(&url).unwrap()).unwrap();
+    registry.register("orders-value", &RawSchema::avro(example("schemas/order.avsc"))).unwrap();
+    edits_are_checked_against(&url, "rivven");
+}
