@@ -64,6 +64,7 @@ impl Error {
     }
 
     /// Sets the remedy.
+    #[cfg(feature = "http")]
     pub(crate) fn help(mut self, help: impl Into<String>) -> Self {
         let help = help.into();
         self.diagnostics.iter_mut().for_each(|diagnostic| diagnostic.help = Some(help.clone()));

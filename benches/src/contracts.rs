@@ -91,7 +91,7 @@ pub fn run(subjects: usize) {
     race.enter("generate", || {
         drop(avro_codegen::Config::new().generate([unchanged.join("schemas")]).unwrap())
     });
-    let times = race.run(1);
+    let times = race.run_rounds(3, 1);
     let [unchanged, edited, generate] =
         ["unchanged", "edited", "generate"].map(|name| times.best(&[name]) / 1e6);
     println!(

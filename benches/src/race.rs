@@ -19,9 +19,14 @@ impl<'r> Race<'r> {
         self.contestants.push((name.into(), Box::new(run)));
     }
 
-    pub fn run(mut self, items: usize) -> Times {
+    pub fn run(self, items: usize) -> Times {
+        self.run_rounds(ROUNDS, items)
+    }
+
+    /// For contestants that take seconds.
+    pub fn run_rounds(mut self, rounds: usize, items: usize) -> Times {
         let mut samples = vec![Vec::new(); self.contestants.len()];
-        for _ in 0..ROUNDS {
+        for _ in 0..rounds {
             for ((_, run), samples) in self.contestants.iter_mut().zip(&mut samples) {
                 // The last contestant has evicted this one's data and code.
                 run();
@@ -35,7 +40,7 @@ impl<'r> Race<'r> {
         }
         let median = |mut samples: Vec<f64>| {
             samples.sort_by(f64::total_cmp);
-            samples[ROUNDS / 2]
+            samples[rounds / 2]
         };
         Times(
             self.contestants

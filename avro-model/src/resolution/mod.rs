@@ -16,6 +16,7 @@ pub use finding::{Class, Direction, Finding, Rule};
 pub use skips::{Skip, SkipId, Skips};
 
 use crate::Schema;
+use planner::Purpose;
 
 /// How to read one writer's data as one reader's. It borrows the reader's defaults and names.
 #[derive(Debug)]
@@ -30,7 +31,7 @@ pub struct Plan<'r> {
 impl<'r> Plan<'r> {
     /// Plans the pair, in time near linear in their size.
     pub fn new(writer: &Schema, reader: &'r Schema) -> Self {
-        planner::plan(writer, reader, Direction::Backward)
+        planner::plan(writer, reader, Direction::Backward, Purpose::Decoding)
     }
 
     /// The step for the top-level type.
@@ -64,7 +65,7 @@ impl<'r> Plan<'r> {
 
 /// The findings for one pair, worded for the side that `direction` says is new.
 pub(crate) fn findings(writer: &Schema, reader: &Schema, direction: Direction) -> Vec<Finding> {
-    planner::plan(writer, reader, direction).findings
+    planner::plan(writer, reader, direction, Purpose::Checking).findings
 }
 
 /// The position of a [`Step`] in its [`Plan`].

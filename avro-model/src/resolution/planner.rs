@@ -14,13 +14,27 @@ use crate::{Graph, Kind, Location, Name, NodeId, Schema};
 /// and this many more for each node of the two graphs.
 const WORK_ALLOWED: (usize, usize) = (1 << 20, 16);
 
-pub(super) fn plan<'r>(writer: &Schema, reader: &'r Schema, direction: Direction) -> Plan<'r> {
+/// What a walk is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Decoding,
+    /// Nothing is skipped then. Skips take time in the size of the writer's whole set.
+    Checking,
+}
+
+pub(super) fn plan<'r>(
+    writer: &Schema,
+    reader: &'r Schema,
+    direction: Direction,
+    purpose: Purpose,
+) -> Plan<'r> {
     let (writer_root, reader_root) =
         (&writer.graph()[writer.root()], &reader.graph()[reader.root()]);
     let mut planner = Planner {
         writer: writer.graph(),
         reader: reader.graph(),
         direction,
+        purpose,
         steps: vec![Step::Same],
         skips: None,
         aligned: Vec::new(),
@@ -66,6 +80,7 @@ pub(super) struct Planner<'w, 'r> {
     pub writer: &'w Graph,
     pub reader: &'r Graph,
     pub direction: Direction,
+    pub purpose: Purpose,
     pub paths: Paths<'r>,
     /// Made when the first field is skipped.
     pub skips: Option<Skips>,

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::finding::{Class, Difference, Rule};
 use super::path::{PathId, Segment};
-use super::planner::{Place, Planner};
+use super::planner::{Place, Planner, Purpose};
 use super::{FieldStep, RecordStep, Skip, SkippedField, Skips, Step, StepId};
 use crate::{Field, NodeId, closest};
 
@@ -36,7 +36,9 @@ impl<'w, 'r> Planner<'w, 'r> {
         for (index, (field, target)) in written.iter().zip(targets).enumerate() {
             let Some(position) = target else {
                 dropped.push((index, field));
-                skipped.extend(self.skip(field));
+                if self.purpose == Purpose::Decoding {
+                    skipped.extend(self.skip(field));
+                }
                 continue;
             };
             let target = &wanted[position];
