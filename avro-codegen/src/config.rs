@@ -3,12 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use avro_model::{Diagnostic, SchemaLimits, SchemaSet};
+use avro_model::{Diagnostic, SchemaLimits, SchemaSet, Severity};
 
 use crate::contract::{self, Reach};
-use crate::{Error, Generated, cargo, emit, lower};
+use crate::options::Options;
+use crate::{BytesType, Error, Generated, MapType, StringType, TimeLibrary, cargo, emit, lower};
 
 /// Options for generating code.
+///
+/// A *selector* says where an option applies, in Avro's names: `.` for everything, a namespace such
+/// as `com.example`, a type such as `com.example.Order`, or a field such as `com.example.Order.id`.
+/// The narrowest one wins, and one that matches nothing is an error.
 ///
 /// ```no_run
 /// avro_codegen::Config::new().views(true).file_name("orders.rs").compile(["schemas/orders"])?;
@@ -16,7 +21,8 @@ use crate::{Error, Generated, cargo, emit, lower};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Config {
-    views: bool,
+    options: Options,
+    warnings_are_errors: bool,
     file_name: String,
     out_dir: Option<PathBuf>,
     limits: SchemaLimits,
@@ -26,7 +32,8 @@ pub struct Config {
 impl Default for Config {
     fn default() -> Self {
         Self {
-            views: false,
+            options: Options::default(),
+            warnings_are_errors: false,
             file_name: "avro.rs".into(),
             out_dir: None,
             limits: SchemaLimits::default(),
@@ -44,7 +51,156 @@ impl Config {
     /// Also generates a view of each type, which borrows its strings and bytes from the input:
     /// beside `Order { id: String }`, `OrderRef<'a> { id: &'a str }`.
     pub fn views(&mut self, generate: bool) -> &mut Self {
-        self.views = generate;
+        self.options.views = generate;
+        self
+    }
+
+    /// Derives one more trait on the selected types, unless they have it.
+    ///
+    /// ```
+    /// // #[derive(.., Default)] pub struct Order
+    /// avro_codegen::Config::new().derive("com.example.Order", "Default");
+    /// ```
+    pub fn derive(&mut self, selector: &str, path: &str) -> &mut Self {
+        self.options.derives.add(selector, path.trim().into());
+        self
+    }
+
+    /// Adds attributes to the selected types. A field's selector reaches the enum of its union.
+    ///
+    /// ```
+    /// // #[non_exhaustive] pub enum Status
+    /// avro_codegen::Config::new().type_attribute("com.example.Status", "#[non_exhaustive]");
+    /// ```
+    pub fn type_attribute(&mut self, selector: &str, attribute: &str) -> &mut Self {
+        self.options.type_attributes.add(selector, attribute.into());
+        self
+    }
+
+    /// Adds attributes to the selected fields, and to the variants of the selected symbols.
+    ///
+    /// ```
+    /// // #[doc(hidden)] pub card: String
+    /// avro_codegen::Config::new().field_attribute("com.example.Order.card", "#[doc(hidden)]");
+    /// ```
+    pub fn field_attribute(&mut self, selector: &str, attribute: &str) -> &mut Self {
+        self.options.field_attributes.add(selector, attribute.into());
+        self
+    }
+
+    /// Puts jiff's or chrono's own types in the structs. A value that such a type cannot hold, or that
+    /// is finer than the schema's unit, is an error that names the field.
+    ///
+    /// ```
+    /// // pub placed_at: jiff::Timestamp
+    /// avro_codegen::Config::new().time_library(avro_codegen::TimeLibrary::Jiff);
+    /// ```
+    pub fn time_library(&mut self, library: TimeLibrary) -> &mut Self {
+        self.options.time_library = library;
+        self
+    }
+
+    /// Chooses the type of the selected maps.
+    ///
+    /// ```
+    /// // pub tags: HashMap<String, i64>
+    /// avro_codegen::Config::new().map_type(".", avro_codegen::MapType::HashMap);
+    /// ```
+    pub fn map_type(&mut self, selector: &str, map: MapType) -> &mut Self {
+        self.options.maps.add(selector, map);
+        self
+    }
+
+    /// Chooses the type of the selected strings and keys.
+    ///
+    /// ```
+    /// // pub sku: Arc<str>
+    /// avro_codegen::Config::new().string_type("com.example.Line.sku", avro_codegen::StringType::ArcStr);
+    /// ```
+    pub fn string_type(&mut self, selector: &str, string: StringType) -> &mut Self {
+        self.options.strings.add(selector, string);
+        self
+    }
+
+    /// Chooses the type of the selected bytes.
+    ///
+    /// ```
+    /// // pub payload: bytes::Bytes
+    /// avro_codegen::Config::new().bytes_type(".", avro_codegen::BytesType::Bytes);
+    /// ```
+    pub fn bytes_type(&mut self, selector: &str, bytes: BytesType) -> &mut Self {
+        self.options.bytes.add(selector, bytes);
+        self
+    }
+
+    /// Gives one field a type of your own, with any `Option` or `Vec` around it. The compiler checks
+    /// that its schema is the field's. It needs `Debug`, `Clone`, `PartialEq`, serde's traits, and
+    /// either `AvroSchema` or an `#[avro(with = ..)]` from [`Config::field_attribute`].
+    ///
+    /// ```
+    /// // #[derive(AvroSchema, ..)] pub struct Email(String);
+    /// avro_codegen::Config::new().field_type("com.example.User.email", "Option<crate::Email>");
+    /// ```
+    pub fn field_type(&mut self, field: &str, rust_type: &str) -> &mut Self {
+        self.options.field_types.add(field, rust_type.into());
+        self
+    }
+
+    /// Gives every value of a logical type a type of your own, as [`Config::field_type`] does.
+    ///
+    /// ```
+    /// // {"type": "string", "logicalType": "iban"}
+    /// avro_codegen::Config::new().logical_type("iban", "crate::Iban");
+    /// ```
+    pub fn logical_type(&mut self, name: &str, rust_type: &str) -> &mut Self {
+        self.options.logical_types.add(name, rust_type.into());
+        self
+    }
+
+    /// Uses the types that another crate or module has for a namespace, or for one type. Their
+    /// schemas must still be among the paths, and the compiler checks that both sides have the same.
+    ///
+    /// ```
+    /// // pub total: ::common::com::example::money::Amount
+    /// avro_codegen::Config::new().extern_path("com.example.money", "::common::com::example::money");
+    /// ```
+    pub fn extern_path(&mut self, selector: &str, rust_path: &str) -> &mut Self {
+        self.options.extern_paths.add(selector, rust_path.into());
+        self
+    }
+
+    /// Leaves the start of namespaces out of the modules. The Avro names stay.
+    ///
+    /// ```
+    /// // com.example.billing.Invoice becomes billing::Invoice
+    /// avro_codegen::Config::new().strip_namespace("com.example");
+    /// ```
+    pub fn strip_namespace(&mut self, prefix: &str) -> &mut Self {
+        self.options.stripped.add(prefix.strip_suffix('.').unwrap_or(prefix), ());
+        self
+    }
+
+    /// Gives the selected records a builder that fills in the schema's defaults. It needs avro-wire's
+    /// feature `bon`.
+    ///
+    /// ```
+    /// // Order::builder().id(7).build()
+    /// avro_codegen::Config::new().builders(".");
+    /// ```
+    pub fn builders(&mut self, selector: &str) -> &mut Self {
+        self.options.builders.add(selector, ());
+        self
+    }
+
+    /// With `false`, leaves out serde's traits, which shortens the build and makes room for your own.
+    pub fn serde(&mut self, implement: bool) -> &mut Self {
+        self.options.without_serde = !implement;
+        self
+    }
+
+    /// With `true`, fails on a schema's warnings, such as an invalid default.
+    pub fn warnings_as_errors(&mut self, fail: bool) -> &mut Self {
+        self.warnings_are_errors = fail;
         self
     }
 
@@ -104,7 +260,12 @@ impl Config {
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
     ) -> Result<Generated, Error> {
         let schemas = SchemaSet::load(paths, &self.limits)?;
-        let declarations = lower::lower(&schemas, self.views);
+        if self.warnings_are_errors && !schemas.warnings().is_empty() {
+            let mut errors = schemas.warnings().to_vec();
+            errors.iter_mut().for_each(|warning| warning.severity = Severity::Error);
+            return Err(errors.into());
+        }
+        let declarations = lower::lower(&schemas, &self.options)?;
         Ok(Generated::new(emit::file(&declarations), &declarations, schemas))
     }
 }

@@ -1,28 +1,33 @@
-//! The Rust to be written, with every decision made. Names are valid identifiers.
-
-use avro_model::Logical;
+//! The Rust to be written, with every decision made. Its names and its text are valid Rust.
 
 /// A struct or an enum.
 pub(crate) struct Declaration {
     pub module: Vec<String>,
     pub name: String,
-    /// Absent for a union, and for a file's unnamed top-level type.
-    pub avro_name: Option<String>,
+    /// The full name and the schema hash; absent for a union, and for a file's unnamed type.
+    pub avro_name: Option<(String, u64)>,
     /// Absent for a union inside another type, whose definition covers it.
     pub definition: Option<String>,
     pub doc: Option<String>,
+    /// Its path, if another crate declares it.
+    pub extern_path: Option<String>,
+    pub has_values: bool,
+    pub has_serde: bool,
+    pub has_builder: bool,
     pub abilities: Abilities,
     pub view: View,
+    /// The user's, for the owned type.
+    pub derives: Vec<String>,
+    pub attributes: Vec<String>,
     pub body: Body,
 }
 
 /// What a type's contents allow.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Abilities {
-    pub has_values: bool,
-    /// `Eq`, `Ord` and `Hash`, which a float rules out.
+    /// `Eq`, `Ord` and `Hash`.
     pub is_ordered: bool,
-    pub is_copy: bool,
+    pub borrows: bool,
     pub view_is_copy: bool,
 }
 
@@ -35,20 +40,28 @@ pub(crate) enum View {
 }
 
 pub(crate) enum Body {
-    Record {
-        fields: Vec<Member<Type>>,
-        encoded_default: Option<Vec<u8>>,
-    },
+    Record(Vec<Member<Field>>),
     Enum {
         symbols: Vec<Member<()>>,
         default: Option<usize>,
     },
     /// `blank` is set where starting from the first branch would be endless or costly.
     Union {
-        branches: Vec<Member<Type>>,
+        branches: Vec<Member<Value>>,
         blank: Option<usize>,
     },
-    Newtype(Type),
+    Newtype(Value),
+}
+
+impl Body {
+    pub fn values(&self) -> Vec<&Value> {
+        match self {
+            Self::Record(fields) => fields.iter().map(|field| &field.content.value).collect(),
+            Self::Enum { .. } => Vec::new(),
+            Self::Union { branches, .. } => branches.iter().map(|branch| &branch.content).collect(),
+            Self::Newtype(inner) => vec![inner],
+        }
+    }
 }
 
 /// A field or a variant.
@@ -56,30 +69,59 @@ pub(crate) struct Member<T> {
     pub name: String,
     pub avro_name: String,
     pub doc: Option<String>,
-    pub value: T,
+    pub attributes: Vec<String>,
+    pub content: T,
+}
+
+pub(crate) struct Field {
+    pub value: Value,
+    pub encoded_default: Option<Vec<u8>>,
+}
+
+/// A type where it is used.
+pub(crate) struct Value {
+    pub ty: Type,
+    pub form: avro_model::rust::Form,
+    /// For a type that is the user's or another crate's: the hashes that it may have, and the
+    /// error if it has another.
+    pub foreign: Option<([u64; 2], String)>,
 }
 
 pub(crate) enum Type {
     Null,
-    Bool,
-    I32,
-    I64,
-    F32,
-    F64,
-    String,
-    Bytes,
-    ByteArray(usize),
-    /// A fixed that is too large for the stack.
-    ByteVec(usize),
-    /// With the size of the fixed that it is on, if it is on one.
-    Logical(Logical, Option<usize>),
+    Scalar(Scalar),
+    /// The user's.
+    Custom(String),
     /// The declaration at this position.
     Declared(usize),
-    Option {
-        null_is_last: bool,
-        present: Box<Type>,
-    },
+    Option(Box<Type>),
     Vec(Box<Type>),
-    Map(Box<Type>),
     Box(Box<Type>),
+    Map {
+        is_hashed: bool,
+        key: &'static str,
+        value: Box<Type>,
+    },
+}
+
+pub(crate) struct Scalar {
+    pub path: String,
+    /// What it is in a view, if it borrows there.
+    pub borrowed: Option<&'static str>,
+    pub is_ordered: bool,
+    /// Whether it owns memory even in a view.
+    pub is_on_heap: bool,
+}
+
+impl Type {
+    /// This type and those inside it, outermost first.
+    pub fn layers(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |ty| match ty {
+            Self::Option(inner)
+            | Self::Vec(inner)
+            | Self::Box(inner)
+            | Self::Map { value: inner, .. } => Some(inner),
+            _ => None,
+        })
+    }
 }

@@ -14,17 +14,21 @@ pub struct Generated {
 
 impl Generated {
     pub(crate) fn new(code: String, declarations: &[Declaration], schemas: SchemaSet) -> Self {
-        let types = declarations.iter().filter_map(|declaration| {
-            let segments = declaration.module.iter().chain([&declaration.name]).map(String::as_str);
-            Some(GeneratedType {
-                avro_name: declaration.avro_name.clone()?,
-                rust_path: segments.collect::<Vec<_>>().join("::"),
-            })
-        });
+        let types = declarations
+            .iter()
+            .filter(|declaration| declaration.extern_path.is_none())
+            .filter_map(|declaration| {
+                let segments =
+                    declaration.module.iter().chain([&declaration.name]).map(String::as_str);
+                Some(GeneratedType {
+                    avro_name: declaration.avro_name.clone()?.0,
+                    rust_path: segments.collect::<Vec<_>>().join("::"),
+                })
+            });
         Self { code, types: types.collect(), schemas }
     }
 
-    /// Every record, enum and fixed, ordered by full name.
+    /// Every record, enum and fixed that no other crate declares, ordered by full name.
     pub fn types(&self) -> impl ExactSizeIterator<Item = &GeneratedType> {
         self.types.iter()
     }

@@ -20,6 +20,7 @@ mod emit;
 mod error;
 mod generated;
 mod lower;
+mod options;
 
 use std::path::Path;
 
@@ -27,6 +28,7 @@ pub use avro_model::{Diagnostic, SchemaLimits};
 pub use config::Config;
 pub use error::Error;
 pub use generated::{Generated, GeneratedType};
+pub use options::{BytesType, MapType, StringType, TimeLibrary};
 
 /// Generates Rust for schema files, and for the `.avsc` files below folders, with the default
 /// options. The files may refer to each other in any order. See [`Config::compile`].

@@ -1,70 +1,38 @@
-//! The derives behind `avro-wire`: the only place that emits encode and decode code.
+//! The derive behind `avro-wire`: the only place that emits encode and decode code.
 //!
-//! `avro-codegen` writes plain declarations with `#[avro(..)]` attributes, and these macros give
-//! them their impls. A derive cannot see other types, so the emitted code dispatches through
-//! `avro-wire`'s traits, with one call per field.
+//! `read` turns a declaration into an `Input`, whether a person wrote it, bound it to a file, or
+//! `avro-codegen` generated it, and `emit` turns that into impls. A derive cannot see other types,
+//! so the emitted code dispatches through `avro-wire`'s traits, with one call per field.
 
-mod enumeration;
-mod impls;
+mod emit;
 mod input;
-mod newtype;
-mod record;
-mod union;
+mod read;
 
-use input::{Input, Shape};
-use proc_macro2::TokenStream;
-
-/// Gives a declaration its schema and its codec.
+/// Gives a struct or an enum its schema and its codec.
 ///
 /// | Attribute | On | Meaning |
 /// | --- | --- | --- |
-/// | `name = ".."` | a type | Its full Avro name. An enum without one is a union. |
-/// | `definition = ".."` | a type | Its schema, with other named types as references. |
-/// | `default = b".."` | a struct | The encoded value that `Default` returns. |
-/// | `view = Type` | a type | Its borrowed view. |
-/// | `view_of = Type` | a view | The owned type. |
-/// | `no_values` | a type | It has no finite value, so it can never be decoded. |
-/// | `rename = ".."` | a field, a variant | The field's name, the symbol, or the branch's name. |
-/// | `form = "Marker"` | a field, a variant | A marker from `avro_wire::form`. |
-/// | `blank` | a union's variant | The variant to start decoding from, if neither null nor the first. |
+/// | `schema = "x.avsc"` | a type | Binds it to a file or a folder, which then is the schema. |
+/// | `name = ".."`, `namespace = ".."` | a type, a variant with fields | Its Avro name. With `schema`, `name` picks the type. |
+/// | `rename = ".."` | a field, a variant | Its Avro name. |
+/// | `rename_all = ".."`, `rename_all_fields = ".."` | a type | As in serde. |
+/// | `alias = ".."` | a type, a field | A former name. It may be repeated. |
+/// | `default`, `default = expression` | a field | Its value when the writer lacks it. |
+/// | `default` | a struct | Each field's default is that of the struct's `Default`. |
+/// | `default` | a unit variant | The symbol for those that this enum lacks. |
+/// | `doc = ".."` | a type, a field | Replaces the doc comment. |
+/// | `skip` | a field | It is not in the schema, and decodes as its `Default`. |
+/// | `with = Adapter` | a type, a field | It travels as another type. |
+/// | `precision = 10`, `scale = 2` | a field | A decimal's digits. |
+/// | `unit = "millis"` | a field | The unit of a time of jiff's or chrono's; or `micros`, `nanos`. |
+/// | `fixed = 16` | a field | A decimal, a UUID or a `Vec<u8>` is a fixed of this size. |
+/// | `property(key = value)` | a type, a field | Custom properties. |
+/// | `type_property(key = value)` | a field | Custom properties of its type. |
+/// | `transparent` | a struct | It is its only field, as a newtype is. |
+/// | `view`, `view = Name`, `view_derive(..)` | a type | Also declares a view that borrows. |
+/// | `ignore_serde` | a type, a field, a variant | Its serde attributes are for other formats. |
 #[proc_macro_derive(AvroSchema, attributes(avro))]
-pub fn derive_avro_schema(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
-    expand(input, |input| match &input.shape {
-        Shape::Record(fields) => record::codec(input, fields),
-        Shape::Newtype(inner) => newtype::codec(input, inner),
-        Shape::Enum(symbols) => enumeration::codec(input, symbols),
-        Shape::Union(branches) => union::codec(input, branches),
-    })
-}
-
-/// Gives a type that derives [`AvroSchema`] serde's `Serialize` and, unless it is a view,
-/// `Deserialize`, in the shape of its schema.
-#[proc_macro_derive(AvroSerde, attributes(avro))]
-pub fn derive_avro_serde(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
-    expand(input, |input| match &input.shape {
-        Shape::Record(fields) => record::serde(input, fields),
-        Shape::Newtype(inner) => newtype::serde(input, inner),
-        Shape::Enum(_) => enumeration::serde(input),
-        Shape::Union(branches) => union::serde(input, branches),
-    })
-}
-
-fn expand(
-    input: proc_macro::TokenStream,
-    emit: fn(&Input) -> TokenStream,
-) -> proc_macro::TokenStream {
-    let impls = match syn::parse(input).and_then(Input::read) {
-        Ok(input) => emit(&input),
-        Err(error) => return error.into_compile_error().into(),
-    };
-    // The block keeps these names out of the user's module.
-    let scoped = quote::quote! {
-        #[allow(unreachable_code, unreachable_patterns, irrefutable_let_patterns, unused, clippy::all, clippy::pedantic)]
-        const _: () = {
-            use ::avro_wire::{__private as __avro, form as __form, serde as __serde};
-            use ::core::result::Result as __Result;
-            #impls
-        };
-    };
-    scoped.into()
+pub fn derive_avro_schema(declaration: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let input = syn::parse(declaration).and_then(read::input);
+    input.map_or_else(syn::Error::into_compile_error, |input| emit::all(&input)).into()
 }

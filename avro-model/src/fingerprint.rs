@@ -20,6 +20,11 @@ static TABLE: [u64; 256] = {
 };
 
 /// The fingerprint of any bytes.
-pub fn crc64_avro(bytes: &[u8]) -> u64 {
-    bytes.iter().fold(EMPTY, |crc, byte| (crc >> 8) ^ TABLE[usize::from(crc as u8 ^ byte)])
+pub const fn crc64_avro(mut bytes: &[u8]) -> u64 {
+    let mut crc = EMPTY;
+    while let [byte, rest @ ..] = bytes {
+        crc = (crc >> 8) ^ TABLE[(crc as u8 ^ *byte) as usize];
+        bytes = rest;
+    }
+    crc
 }

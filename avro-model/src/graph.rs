@@ -192,7 +192,8 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub(crate) fn primitive(name: &str) -> Option<Self> {
+    /// The primitive type of this name.
+    pub fn primitive(name: &str) -> Option<Self> {
         Self::PRIMITIVES.into_iter().find(|kind| kind.type_name() == name)
     }
 

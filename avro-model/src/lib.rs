@@ -20,9 +20,13 @@ mod graph;
 mod json;
 mod logical;
 mod name;
+mod outline;
 mod parse;
 mod print;
 pub mod resolution;
+#[cfg(feature = "rust")]
+#[doc(hidden)]
+pub mod rust;
 mod schema;
 mod source;
 mod suggest;
@@ -36,6 +40,8 @@ pub use graph::{Field, FieldDefault, Graph, Kind, Named, Node, NodeId};
 pub use json::Json;
 pub use logical::{Logical, TimeUnit};
 pub use name::Name;
+#[doc(hidden)]
+pub use outline::{Outline, Outlines};
 pub use parse::SchemaLimits;
 pub use resolution::{Class, Direction, Finding, Rule};
 pub use schema::{Schema, SchemaSet};

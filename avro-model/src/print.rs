@@ -19,6 +19,8 @@ pub(crate) enum Style {
     Identity,
     /// The identity with aliases and valid defaults: all that resolution looks at.
     Resolution,
+    /// That of the root, with other named types left as references.
+    OwnResolution,
 }
 
 /// What is still to be written. References can chain deeper than the call stack allows.
@@ -45,7 +47,11 @@ pub(crate) fn print_after(
         match piece {
             Piece::Text(text) => json.push_str(&text),
             Piece::Type { id, namespace } => match graph[id].name() {
-                Some(name) if !defined.insert(id) || (style == Style::Definition && id != root) => {
+                Some(name)
+                    if !defined.insert(id)
+                        || (matches!(style, Style::Definition | Style::OwnResolution)
+                            && id != root) =>
+                {
                     json.push_str(&printer.reference(name, namespace));
                 }
                 _ => {
@@ -66,7 +72,11 @@ struct Printer<'g> {
 
 impl<'g> Printer<'g> {
     fn is_canonical(&self) -> bool {
-        matches!(self.style, Style::Canonical | Style::Identity | Style::Resolution)
+        !matches!(self.style, Style::Complete | Style::Definition)
+    }
+
+    fn is_for_resolution(&self) -> bool {
+        matches!(self.style, Style::Resolution | Style::OwnResolution)
     }
 
     fn text(&mut self, text: impl Into<String>) {
@@ -166,11 +176,11 @@ impl<'g> Printer<'g> {
 
     fn annotations(&self, node: &Node) -> String {
         let mut json = String::new();
-        if matches!(self.style, Style::Identity | Style::Resolution) {
+        if self.style == Style::Identity || self.is_for_resolution() {
             if let Some(logical) = node.logical_name() {
                 member(&mut json, "logicalType", Quoted(&logical));
             }
-            if let (Style::Resolution, Some(named)) = (self.style, &node.named) {
+            if let (true, Some(named)) = (self.is_for_resolution(), &node.named) {
                 member(
                     &mut json,
                     "aliases",
@@ -195,7 +205,7 @@ impl<'g> Printer<'g> {
 
     fn field_attributes(&self, field: &Field) -> String {
         let mut json = String::new();
-        if self.style == Style::Resolution {
+        if self.is_for_resolution() {
             member(&mut json, "aliases", self.list(BTreeSet::from_iter(&field.aliases)));
             member(&mut json, "default", format_args!("{:?}", field.encoded_default()));
         }

@@ -13,8 +13,18 @@ use crate::{Limits, types};
 /// A value that can be written.
 #[diagnostic::on_unimplemented(message = "`{Self}` has no Avro encoding in the form `{F}`")]
 pub trait Encode<F = Plain> {
+    /// As [`Decode::BRANCHES`].
+    const WRITTEN_BRANCHES: usize = 1;
+
     /// Appends the value.
     fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()>;
+
+    /// Appends the value as a part of a union, in which its own branches start at `first`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write_branch(&self, first: usize, encoder: &mut Encoder<'_>) -> Result<()> {
+        encoder.index(first);
+        self.write_avro(encoder)
+    }
 
     /// Appends the items of an array. Numbers do this in bulk.
     #[inline]
@@ -35,8 +45,18 @@ pub trait Decode<'a, F = Plain>: Sized {
     /// False for an empty union or enum, and for a record that must contain itself or one of those.
     const HAS_VALUES: bool = true;
 
+    /// How many branches it takes in a union: those of an enum join an `Option`'s null.
+    const BRANCHES: usize = 1;
+
     /// The cheapest value. Only called if `HAS_VALUES`.
     fn blank_value() -> Self;
+
+    /// Whether a blank value ends after this many nested pointers. A derived enum asks, so as to
+    /// start from a variant that does not contain the enum again.
+    #[inline]
+    fn has_blank_within(_pointers: usize) -> bool {
+        true
+    }
 
     /// Replaces the value with one that was written with the same schema.
     fn read_avro(&mut self, decoder: &mut Decoder<'a>) -> Result<()>;
@@ -45,6 +65,17 @@ pub trait Decode<'a, F = Plain>: Sized {
     #[inline]
     fn adapt_avro(&mut self, _: &mut Decoder<'a>, planned: Planned<'_>) -> Result<()> {
         Err(planned.misfit())
+    }
+
+    /// Makes the value that of its own `branch`, reusing it if it is already, and reads it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_branch(
+        &mut self,
+        _branch: usize,
+        decoder: &mut Decoder<'a>,
+        reading: impl Reading,
+    ) -> Result<()> {
+        reading.read::<Self, F>(self, decoder)
     }
 
     /// Reads `count` items of an array to follow its first `filled`. Numbers do this in bulk.
@@ -143,7 +174,13 @@ pub fn from_view<T: Viewed<F>, F>(view: T::View<'_>) -> T {
 
 /// Decodes the default that the generator checked and encoded.
 #[inline]
-pub fn decode_default<'a, T: Decode<'a>>(encoded: &'static [u8]) -> T {
-    let value = Direct.read_new(&mut Decoder::new(encoded, &Limits::NONE));
+pub fn decode_default<'a, T: Decode<'a, F>, F>(encoded: &'static [u8]) -> T {
+    let value = Direct.read_new::<T, F>(&mut Decoder::new(encoded, &Limits::NONE));
     value.expect("the generator encodes only valid defaults")
+}
+
+/// Encodes the default of a derived field.
+pub fn encode_default<T: Encode<F>, F>(value: &T) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    value.write_avro(&mut Encoder::new(&mut bytes, &Limits::DEFAULT)).map(|()| bytes)
 }

@@ -41,6 +41,21 @@ impl<'e> Encoder<'e> {
         varint::write_long(self.out, varint::zigzag(value));
     }
 
+    /// Writes an array or a map of `count` items as one block.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn block(
+        &mut self,
+        count: usize,
+        items: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        if count > 0 {
+            self.length(count);
+            items(self)?;
+        }
+        self.index(0);
+        Ok(())
+    }
+
     /// Writes a branch's or a symbol's position, which nearly always takes one byte.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn index(&mut self, index: usize) {

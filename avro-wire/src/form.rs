@@ -7,8 +7,8 @@ use std::marker::PhantomData;
 
 /// A marker from this module.
 pub trait Form: 'static {
-    /// The position of null in the union of the outermost `Option`.
-    const NULL_BRANCH: usize = 0;
+    /// Whether null comes last in the union of the outermost `Option`.
+    const NULL_IS_LAST: bool = false;
     /// The form of what is inside that `Option`.
     type Present: Form;
 }
@@ -28,16 +28,37 @@ pub struct Decimal<const PRECISION: u32, const SCALE: u32, const SIZE: usize = 0
 /// A `Uuid` or a `Vec<u8>` on a fixed of this size.
 pub struct Fixed<const SIZE: usize>;
 
-impl Form for Plain {
-    type Present = Self;
+/// A time of jiff's or chrono's, in milliseconds.
+pub struct Millis;
+
+/// A time of jiff's or chrono's, in microseconds.
+pub struct Micros;
+
+/// A time of jiff's or chrono's, in nanoseconds.
+pub struct Nanos;
+
+/// A `u8` or a `u32` as an int.
+pub struct Int;
+
+/// A `Cow` of text or bytes that borrows from the input.
+pub struct Borrowed;
+
+macro_rules! pass_through {
+($($form:ty),+) => {$(
+    impl Form for $form {
+        type Present = Self;
+    }
+)+};
 }
+
+pass_through!(Plain, Millis, Micros, Nanos, Int, Borrowed);
 
 impl<F: Form> Form for NullFirst<F> {
     type Present = F;
 }
 
 impl<F: Form> Form for NullLast<F> {
-    const NULL_BRANCH: usize = 1;
+    const NULL_IS_LAST: bool = true;
     type Present = F;
 }
 

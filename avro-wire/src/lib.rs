@@ -1,5 +1,5 @@
 //! Apache Avro's binary encoding for typed Rust: the runtime of the code that `avro-codegen`
-//! generates.
+//! generates, and of [`#[derive(AvroSchema)]`](derive@AvroSchema).
 //!
 //! The [`prelude`] gives every generated type `to_avro`, `encode`, `from_avro`,
 //! `decode_in_place` and `schema`. A [`Resolver`] reads what another version of a schema wrote.
@@ -15,11 +15,14 @@
 //! # Ok::<(), avro_wire::Error>(())
 //! ```
 
+mod adapter;
 mod codec;
 mod decoder;
+mod default_json;
 mod describe;
 mod encoder;
 mod error;
+mod features;
 pub mod form;
 mod limits;
 mod planned;
@@ -33,9 +36,16 @@ mod traits;
 mod types;
 mod varint;
 
-pub use avro_derive::{AvroSchema, AvroSerde};
+pub use adapter::{Adapter, AdapterError};
+pub use avro_derive::AvroSchema;
 pub use avro_model::{Class, Direction, Finding, Level, Rule, Schema, SchemaError, SchemaLimits};
 pub use bigdecimal::{self, BigDecimal};
+#[cfg(feature = "bon")]
+pub use bon;
+#[cfg(feature = "bytes")]
+pub use bytes;
+#[cfg(feature = "chrono")]
+pub use chrono;
 pub use error::{Error, ErrorKind};
 pub use limits::Limits;
 pub use resolver::{ResolveError, Resolver};
@@ -56,11 +66,15 @@ pub mod prelude {
 /// What emitted code calls. It changes in any release, together with `avro-derive`.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::adapter::{read_wire, to_wire};
     pub use crate::codec::{
-        Decode, Direct, Encode, Reading, Viewed, blank, decode_default, from_view, no_value,
+        Decode, Direct, Encode, Reading, Viewed, blank, decode_default, encode_default, from_view,
+        no_value,
     };
     pub use crate::decoder::Decoder;
-    pub use crate::describe::{Definitions, Describe, schema_of};
+    pub use crate::describe::{
+        Definitions, DerivedField, Describe, Head, annotate, generic_schema_of, schema_of,
+    };
     pub use crate::encoder::Encoder;
     pub use crate::error::Result;
     pub use crate::planned::Planned;
@@ -70,10 +84,12 @@ pub mod __private {
         DeserializeUnion, UnionShape, deserialize_branch, deserialize_union, serialize_branch,
         serialize_null,
     };
-    pub use crate::serde_impls::{As, DeserializeAs, SerializeAs};
+    pub use crate::serde_impls::{As, DeserializeAs, Foreign, SerializeAs};
     pub use crate::types::enumeration::{Enumeration, adapt_symbol, parse_symbol, read_symbol};
+    pub use crate::types::pointer::Lent;
     pub use crate::types::record::{FieldReading, Record, adapt_record, read_record, write_field};
-    pub use crate::types::union::{Union, adapt_union, read_union, switch_branch, write_branch};
+    pub use crate::types::union::{adapt_union, cheapest_branch, read_union, switch_branch};
+    pub use avro_model::Outline;
 }
 
 /// Includes the code that `avro-codegen` wrote from build.rs, in any module.

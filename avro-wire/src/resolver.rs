@@ -8,7 +8,7 @@ use avro_model::resolution::Plan;
 
 use crate::decoder::{decode_in_place, decode_new};
 use crate::planned::Planned;
-use crate::{Avro, Class, Error, Finding, Limits, Schema};
+use crate::{Avro, AvroSchema, Class, Error, Finding, FromAvro, Limits, Schema};
 
 /// Reads bytes of one writer's schema straight into `T`.
 ///
@@ -29,7 +29,7 @@ pub struct Resolver<T> {
     reader: PhantomData<fn() -> T>,
 }
 
-impl<T: Avro> Resolver<T> {
+impl<T: AvroSchema> Resolver<T> {
     /// Plans how to read `writer`'s data.
     ///
     /// A mismatch that every message would hit is an error here. One inside a union branch, an
@@ -51,20 +51,29 @@ impl<T: Avro> Resolver<T> {
 
     /// Decodes one value. Bytes left over are an error.
     #[inline]
-    pub fn decode(&self, bytes: &[u8]) -> Result<T, Error> {
+    pub fn decode<'a>(&self, bytes: &'a [u8]) -> Result<T, Error>
+    where
+        T: FromAvro<'a>,
+    {
         decode_new(bytes, &self.limits, self.root())
     }
 
     /// Replaces `value`, reusing its allocations. It then equals a fresh decode; after an error
     /// it is valid but unspecified.
     #[inline]
-    pub fn decode_in_place(&self, value: &mut T, bytes: &[u8]) -> Result<(), Error> {
+    pub fn decode_in_place<'a>(&self, value: &mut T, bytes: &'a [u8]) -> Result<(), Error>
+    where
+        T: FromAvro<'a>,
+    {
         decode_in_place(value, bytes, &self.limits, self.root())
     }
 
     /// Decodes a view that borrows its strings and bytes.
     #[inline]
-    pub fn decode_ref<'a>(&self, bytes: &'a [u8]) -> Result<T::View<'a>, Error> {
+    pub fn decode_ref<'a>(&self, bytes: &'a [u8]) -> Result<T::View<'a>, Error>
+    where
+        T: Avro,
+    {
         decode_new(bytes, &self.limits, self.root())
     }
 

@@ -1,9 +1,12 @@
 //! What users call. Each method sets up an encoder or a decoder around the type's codec.
 
 use std::cell::Cell;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use crate::codec::{Decode, Direct, Encode, Viewed};
 use crate::decoder::{decode_in_place, decode_new};
+use crate::describe::{Describe, generic_schema_of};
 use crate::encoder::Encoder;
 use crate::{Error, Limits, Schema};
 
@@ -30,6 +33,18 @@ pub trait AvroSchema {
     /// The schema, parsed at the first call.
     fn schema() -> &'static Schema;
 }
+
+macro_rules! container_schema {
+    ($($container:ty),+) => {$(
+        impl<T> AvroSchema for $container where Self: Describe, T: AvroSchema {
+            fn schema() -> &'static Schema {
+                generic_schema_of(<Self as Describe>::describe)
+            }
+        }
+    )+};
+}
+
+container_schema!(Option<T>, Vec<T>, Box<T>, Arc<T>, BTreeMap<String, T>, HashMap<String, T>);
 
 /// Encoding.
 pub trait ToAvro: Encode {

@@ -6,9 +6,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
+use avro_model::rust::{Case, Scope};
 use avro_model::{Graph, Kind, NodeId, SchemaSet};
 
-use super::names::{Case, Scope};
+use crate::options::{Rules, below};
 
 /// A type that gets a declaration.
 pub(super) struct Place {
@@ -17,8 +18,8 @@ pub(super) struct Place {
     pub name: String,
     /// Whether it is a named type or a whole file, and not a union inside one.
     pub stands_alone: bool,
-    /// What a union is the type of.
-    pub origin: Option<String>,
+    /// The full name, the field that a union is the type of, or the Rust name of a file's type.
+    pub selector: String,
 }
 
 #[derive(Default)]
@@ -30,11 +31,19 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn new(schemas: &SchemaSet) -> Self {
+    pub fn new(schemas: &SchemaSet, stripped: &Rules<()>) -> Self {
         let graph = schemas.graph();
         let mut layout = Self::default();
-        let modules = layout.name_modules(graph);
-        layout.place_named_types(graph, &modules);
+        let kept = |namespace| {
+            stripped
+                .narrowest(namespace)
+                .and_then(|(prefix, ())| below(prefix, namespace))
+                .unwrap_or(namespace)
+        };
+        let namespaces: Vec<_> =
+            graph.named_types().map(|(name, _)| kept(name.namespace())).collect();
+        let modules = layout.name_modules(namespaces.iter().copied().collect());
+        layout.place_named_types(graph, &namespaces, &modules);
         for &root in schemas.roots().iter().filter(|root| graph[**root].named.is_none()) {
             let file = Path::new(graph[root].location.source().name());
             let stem = file.file_stem().unwrap_or_default().to_string_lossy();
@@ -42,9 +51,9 @@ impl Layout {
             layout.add(Place {
                 node: root,
                 module: Vec::new(),
+                selector: name.clone(),
                 name,
                 stands_alone: true,
-                origin: None,
             });
         }
         for position in 0..layout.places.len() {
@@ -63,9 +72,7 @@ impl Layout {
     }
 
     /// The module of each namespace.
-    fn name_modules<'g>(&mut self, graph: &'g Graph) -> HashMap<&'g str, Vec<String>> {
-        let namespaces: BTreeSet<_> =
-            graph.named_types().map(|(name, _)| name.namespace()).collect();
+    fn name_modules<'g>(&mut self, namespaces: BTreeSet<&'g str>) -> HashMap<&'g str, Vec<String>> {
         let segments = |namespace: &'g str| {
             namespace.split('.').filter(move |_| !namespace.is_empty()).collect::<Vec<_>>()
         };
@@ -92,12 +99,23 @@ impl Layout {
             .collect()
     }
 
-    fn place_named_types(&mut self, graph: &Graph, modules: &HashMap<&str, Vec<String>>) {
+    /// `namespaces` has that of each named type, without what is stripped.
+    fn place_named_types(
+        &mut self,
+        graph: &Graph,
+        namespaces: &[&str],
+        modules: &HashMap<&str, Vec<String>>,
+    ) {
         let mut siblings: HashMap<&str, Vec<_>> = HashMap::new();
-        for (name, node) in graph.named_types() {
-            siblings.entry(name.namespace()).or_default().push((name.simple(), self.places.len()));
-            let module = modules[name.namespace()].clone();
-            self.add(Place { node, module, name: String::new(), stands_alone: true, origin: None });
+        for ((name, node), namespace) in graph.named_types().zip(namespaces) {
+            siblings.entry(namespace).or_default().push((name.simple(), self.places.len()));
+            self.add(Place {
+                node,
+                module: modules[namespace].clone(),
+                name: String::new(),
+                stands_alone: true,
+                selector: name.to_string(),
+            });
         }
         for (namespace, siblings) in siblings {
             let (names, positions): (Vec<_>, Vec<_>) = siblings.into_iter().unzip();
@@ -126,7 +144,7 @@ impl Layout {
                 field.node,
                 &module,
                 &wanted,
-                &format!("{}.{}", record.simple(), field.name),
+                &format!("{record}.{}", field.name),
             );
         }
     }
@@ -138,7 +156,7 @@ impl Layout {
         node: NodeId,
         module: &[String],
         wanted: &str,
-        origin: &str,
+        selector: &str,
     ) {
         let is_enum = matches!(graph[node].kind, Kind::Union(_)) && graph.nullable(node).is_none();
         if is_enum && !self.positions.contains_key(&node) {
@@ -148,7 +166,7 @@ impl Layout {
                 module: module.to_vec(),
                 name,
                 stands_alone: false,
-                origin: Some(origin.to_owned()),
+                selector: selector.to_owned(),
             });
         }
         let is_declared = self.positions.contains_key(&node);
@@ -161,7 +179,7 @@ impl Layout {
                 Kind::Array(_) => "Item",
                 _ => "Value",
             };
-            self.place_unions_in(graph, child, module, &format!("{wanted}{suffix}"), origin);
+            self.place_unions_in(graph, child, module, &format!("{wanted}{suffix}"), selector);
         }
     }
 }

@@ -1,104 +1,177 @@
-//! The type mapping: a linked set of schemas to Rust declarations.
+//! A linked set of schemas to Rust declarations.
 
-mod contents;
+mod abilities;
+mod boxes;
 mod layout;
-mod names;
+mod types;
 
 use std::collections::HashMap;
 
-use avro_model::{Field, Graph, Kind, Logical, Node, NodeId, SchemaSet};
+use avro_model::rust::{Case, Scope};
+use avro_model::{Diagnostic, Graph, Kind, Logical, Node, NodeId, Outlines, SchemaSet};
+use boxes::Boxes;
+use layout::{Layout, Place};
 
-use crate::declaration::{Body, Declaration, Member, Type, View};
-use contents::{Contents, LARGEST_BYTE_ARRAY};
-use layout::Layout;
-use names::{Case, Scope};
+use crate::declaration::{Abilities, Body, Declaration, Field, Member, View};
+use crate::options::{Options, Rules, below};
 
-pub(crate) fn lower(schemas: &SchemaSet, views: bool) -> Vec<Declaration> {
-    let graph = schemas.graph();
-    let mut lowering =
-        Lowering { graph, layout: Layout::new(schemas), contents: Contents::new(graph) };
-    let views: Vec<_> = (0..lowering.layout.places.len())
-        .map(|position| if views { lowering.view(position) } else { View::None })
+pub(crate) fn lower(
+    schemas: &SchemaSet,
+    options: &Options,
+) -> Result<Vec<Declaration>, Vec<Diagnostic>> {
+    let (graph, layout) = (schemas.graph(), Layout::new(schemas, &options.stripped));
+    let unnamed: Vec<_> = layout
+        .places
+        .iter()
+        .filter(|place| graph[place.node].named.is_none())
+        .map(|place| place.selector.as_str())
         .collect();
-    let declare = |(place, view): (&layout::Place, View)| {
-        let named = graph[place.node].named.as_ref();
-        let union_doc = || place.origin.as_ref().map(|origin| format!("A union in {origin}."));
-        Declaration {
-            module: place.module.clone(),
-            name: place.name.clone(),
-            avro_name: named.map(|named| named.name.full().to_owned()),
-            definition: place.stands_alone.then(|| schemas.definition(place.node)),
-            doc: named.and_then(|named| named.doc.clone()).or_else(union_doc),
-            abilities: lowering.contents.abilities(place.node),
-            view,
-            body: lowering.body(place.node),
-        }
+    let mistakes = options.mistakes(graph, &unnamed);
+    if !mistakes.is_empty() {
+        return Err(mistakes);
+    }
+    let extern_paths = layout
+        .places
+        .iter()
+        .map(|place| extern_path(graph, place, &options.extern_paths))
+        .collect();
+    let lowering = Lowering {
+        graph,
+        options,
+        layout,
+        extern_paths,
+        boxes: Boxes::new(graph),
+        outlines: Outlines::new(graph),
     };
-    lowering.layout.places.iter().zip(views).map(declare).collect()
+    let mut declarations: Vec<_> = (0..lowering.layout.places.len())
+        .map(|position| lowering.declare(schemas, position))
+        .collect();
+    abilities::work_out(&mut declarations);
+
+    let mut layout = lowering.layout;
+    for declaration in declarations.iter_mut().filter(|_| options.views) {
+        let view = match declaration.body {
+            _ if declaration.abilities.borrows => View::Borrowing,
+            Body::Record(_) => View::Alias,
+            _ => continue,
+        };
+        declaration.view =
+            view(layout.claim(
+                &declaration.module,
+                &format!("{}Ref", declaration.name.trim_end_matches('_')),
+            ));
+    }
+    Ok(declarations)
+}
+
+/// What lies below a selector is at the same place below its Rust path.
+fn extern_path(graph: &Graph, place: &Place, rules: &Rules<String>) -> Option<String> {
+    let (selector, path) = rules.narrowest(&place.selector)?;
+    let namespace = graph[place.node].name().map_or("", |name| name.namespace());
+    let Some(deeper) = below(selector, namespace) else { return Some(path.clone()) };
+    let modules = deeper
+        .split('.')
+        .filter(|_| !deeper.is_empty())
+        .flat_map(|segment| Scope::default().claim_all(&[segment], Case::Snake));
+    Some(
+        Vec::from_iter([path.clone()].into_iter().chain(modules).chain([place.name.clone()]))
+            .join("::"),
+    )
 }
 
 struct Lowering<'g> {
     graph: &'g Graph,
+    options: &'g Options,
     layout: Layout,
-    contents: Contents,
+    /// By position in the layout.
+    extern_paths: Vec<Option<String>>,
+    boxes: Boxes,
+    outlines: Outlines<'g>,
+}
+
+fn texts(rules: &Rules<String>, path: &str) -> Vec<String> {
+    rules.all(path).map(|(_, text)| text.clone()).collect()
 }
 
 impl Lowering<'_> {
-    fn view(&mut self, position: usize) -> View {
-        let place = &self.layout.places[position];
-        let view = match self.graph[place.node].kind {
-            _ if self.contents.borrows(place.node) => View::Borrowing,
-            Kind::Record { .. } => View::Alias,
-            _ => return View::None,
-        };
-        let (module, wanted) =
-            (place.module.clone(), format!("{}Ref", place.name.trim_end_matches('_')));
-        view(self.layout.claim(&module, &wanted))
+    fn declare(&self, schemas: &SchemaSet, position: usize) -> Declaration {
+        let Place { node, module, name, stands_alone, selector } = &self.layout.places[position];
+        let (named, body) = (self.graph[*node].named.as_ref(), self.body(*node, selector));
+        Declaration {
+            module: module.clone(),
+            name: name.clone(),
+            avro_name: named
+                .map(|named| (named.name.to_string(), self.outlines.schema_hash(*node))),
+            definition: stands_alone.then(|| schemas.definition(*node)),
+            doc: named
+                .and_then(|named| named.doc.clone())
+                .or_else(|| (!stands_alone).then(|| format!("A union in {selector}."))),
+            extern_path: self.extern_paths[position].clone(),
+            has_values: self.boxes.has_values(*node),
+            has_serde: !self.options.without_serde,
+            has_builder: matches!(body, Body::Record(_))
+                && self.options.builders.narrowest(selector).is_some(),
+            abilities: Abilities::default(),
+            view: View::None,
+            derives: texts(&self.options.derives, selector),
+            attributes: texts(&self.options.type_attributes, selector),
+            body,
+        }
     }
 
-    fn body(&self, id: NodeId) -> Body {
+    fn body(&self, id: NodeId, selector: &str) -> Body {
+        let member = |name, avro_name: &str| {
+            let path = format!("{selector}.{avro_name}");
+            (
+                Member {
+                    name,
+                    avro_name: avro_name.to_owned(),
+                    doc: None,
+                    attributes: texts(&self.options.field_attributes, &path),
+                    content: (),
+                },
+                path,
+            )
+        };
         match &self.graph[id].kind {
-            Kind::Record { fields, .. } => self.record(id, fields),
+            Kind::Record { fields, .. } => {
+                let names = Scope::default().claim_all(
+                    &Vec::from_iter(fields.iter().map(|field| field.name.as_str())),
+                    Case::Snake,
+                );
+                let fields = names.into_iter().zip(fields).map(|(name, field)| {
+                    let (Member { name, avro_name, attributes, .. }, path) =
+                        member(name, &field.name);
+                    let content = Field {
+                        value: self.value(id, field.node, &path),
+                        encoded_default: field.encoded_default().map(<[u8]>::to_vec),
+                    };
+                    Member { name, avro_name, doc: field.doc.clone(), attributes, content }
+                });
+                Body::Record(fields.collect())
+            }
             Kind::Enum { symbols, default } => {
                 let names = Scope::default().claim_all(
                     &Vec::from_iter(symbols.iter().map(String::as_str)),
                     Case::UpperCamel,
                 );
-                let member = |(name, symbol): (_, &String)| Member {
-                    name,
-                    avro_name: symbol.clone(),
-                    doc: None,
-                    value: (),
-                };
                 Body::Enum {
-                    symbols: names.into_iter().zip(symbols).map(member).collect(),
+                    symbols: names
+                        .into_iter()
+                        .zip(symbols)
+                        .map(|(name, symbol)| member(name, symbol).0)
+                        .collect(),
                     default: *default,
                 }
             }
-            Kind::Union(branches) if self.graph.nullable(id).is_none() => self.union(id, branches),
-            _ => Body::Newtype(self.structure(id)),
+            Kind::Union(branches) if self.graph.nullable(id).is_none() => {
+                self.union(id, branches, selector)
+            }
+            _ => Body::Newtype(self.value(id, id, selector)),
         }
     }
 
-    fn record(&self, id: NodeId, fields: &[Field]) -> Body {
-        let names = Scope::default().claim_all(
-            &Vec::from_iter(fields.iter().map(|field| field.name.as_str())),
-            Case::Snake,
-        );
-        let member = |(name, field): (_, &Field)| Member {
-            name,
-            avro_name: field.name.clone(),
-            doc: field.doc.clone(),
-            value: self.use_of(id, field.node),
-        };
-        let defaults: Option<Vec<_>> = fields.iter().map(Field::encoded_default).collect();
-        Body::Record {
-            fields: names.into_iter().zip(fields).map(member).collect(),
-            encoded_default: defaults.map(|each| each.concat()),
-        }
-    }
-
-    fn union(&self, id: NodeId, branches: &[NodeId]) -> Body {
+    fn union(&self, id: NodeId, branches: &[NodeId], selector: &str) -> Body {
         let nodes: Vec<_> = branches.iter().map(|branch| &self.graph[*branch]).collect();
         let short_names: Vec<_> =
             nodes.iter().map(|node| Case::UpperCamel.apply(short_name(node))).collect();
@@ -118,51 +191,13 @@ impl Lowering<'_> {
             name,
             avro_name: self.graph[*branch].branch_name().to_owned(),
             doc: None,
-            value: self.use_of(id, *branch),
+            attributes: Vec::new(),
+            content: self.value(id, *branch, selector),
         };
         let has_null = nodes.iter().any(|node| matches!(node.kind, Kind::Null));
         let blank =
-            self.contents.blank_branch(id, branches).filter(|position| *position > 0 && !has_null);
+            self.boxes.blank_branch(id, branches).filter(|position| *position > 0 && !has_null);
         Body::Union { branches: names.into_iter().zip(branches).map(member).collect(), blank }
-    }
-
-    /// The type of `id` where `owner` holds it.
-    fn use_of(&self, owner: NodeId, id: NodeId) -> Type {
-        match self.layout.positions.get(&id) {
-            Some(&position) if self.contents.is_boxed(owner, id) => {
-                Type::Box(Box::new(Type::Declared(position)))
-            }
-            Some(&position) => Type::Declared(position),
-            None => self.structure(id),
-        }
-    }
-
-    /// The type of a node that is no record, enum or union with an enum of its own.
-    fn structure(&self, id: NodeId) -> Type {
-        let node = &self.graph[id];
-        let inner = |inner| Box::new(self.use_of(id, inner));
-        if let Some((null, present)) = self.graph.nullable(id) {
-            return Type::Option { null_is_last: null == 1, present: inner(present) };
-        }
-        match (node.logical, &node.kind) {
-            (Some(logical), Kind::Fixed(size)) => Type::Logical(logical, Some(*size)),
-            (Some(logical), _) => Type::Logical(logical, None),
-            (_, Kind::Boolean) => Type::Bool,
-            (_, Kind::Int) => Type::I32,
-            (_, Kind::Long) => Type::I64,
-            (_, Kind::Float) => Type::F32,
-            (_, Kind::Double) => Type::F64,
-            (_, Kind::String) => Type::String,
-            (_, Kind::Bytes) => Type::Bytes,
-            (_, Kind::Fixed(size @ ..=LARGEST_BYTE_ARRAY)) => Type::ByteArray(*size),
-            (_, Kind::Fixed(size)) => Type::ByteVec(*size),
-            (_, Kind::Array(item)) => Type::Vec(inner(*item)),
-            (_, Kind::Map(value)) => Type::Map(inner(*value)),
-            (_, Kind::Null) => Type::Null,
-            (_, Kind::Union(_) | Kind::Record { .. } | Kind::Enum { .. }) => {
-                Type::Declared(self.layout.positions[&id])
-            }
-        }
     }
 }
 

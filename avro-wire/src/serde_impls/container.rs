@@ -1,7 +1,8 @@
 //! Arrays, maps, options and boxes, which pass their form on.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
+use std::hash::Hash;
 use std::marker::PhantomData;
 
 use serde::de::{MapAccess, SeqAccess, Visitor};
@@ -10,13 +11,13 @@ use serde::{Deserialize, Deserializer, Serializer};
 use super::{As, DeserializeAs, SerializeAs};
 use crate::form::Form;
 
-impl<T: SerializeAs<F>, F> SerializeAs<F> for Vec<T> {
+impl<T: SerializeAs<F>, F: Form> SerializeAs<F> for Vec<T> {
     fn serialize_as<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(self.iter().map(As::<_, F>::new))
     }
 }
 
-impl<T: DeserializeAs<F>, F> DeserializeAs<F> for Vec<T> {
+impl<T: DeserializeAs<F>, F: Form> DeserializeAs<F> for Vec<T> {
     fn deserialize_as<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_seq(Items(PhantomData::<(T, F)>))
     }
@@ -40,32 +41,40 @@ impl<'de, T: DeserializeAs<F>, F> Visitor<'de> for Items<T, F> {
     }
 }
 
-impl<K: AsRef<str>, V: SerializeAs<F>, F> SerializeAs<F> for BTreeMap<K, V> {
-    fn serialize_as<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer
-            .collect_map(self.iter().map(|(key, value)| (key.as_ref(), As::<_, F>::new(value))))
-    }
+macro_rules! map {
+    ($map:ident, $($key:tt)+) => {
+        impl<K: AsRef<str>, V: SerializeAs<F>, F: Form> SerializeAs<F> for $map<K, V> {
+            fn serialize_as<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_map(self.iter().map(|(key, value)| (key.as_ref(), As::<_, F>::new(value))))
+            }
+        }
+
+        impl<K: From<String> + $($key)+, V: DeserializeAs<F>, F: Form> DeserializeAs<F> for $map<K, V> {
+            fn deserialize_as<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                deserializer.deserialize_map(Entries(PhantomData::<(Self, K, V, F)>))
+            }
+        }
+    };
 }
 
-impl<V: DeserializeAs<F>, F> DeserializeAs<F> for BTreeMap<String, V> {
-    fn deserialize_as<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Entries(PhantomData::<(V, F)>))
-    }
-}
+map!(BTreeMap, Ord);
+map!(HashMap, Eq + Hash);
 
-struct Entries<V, F>(PhantomData<(V, F)>);
+struct Entries<M, K, V, F>(PhantomData<(M, K, V, F)>);
 
-impl<'de, V: DeserializeAs<F>, F> Visitor<'de> for Entries<V, F> {
-    type Value = BTreeMap<String, V>;
+impl<'de, M: Default + Extend<(K, V)>, K: From<String>, V: DeserializeAs<F>, F> Visitor<'de>
+    for Entries<M, K, V, F>
+{
+    type Value = M;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a map")
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Self::Value, A::Error> {
-        let mut map = BTreeMap::new();
-        while let Some((key, As::<V, F>(value, _))) = access.next_entry()? {
-            map.insert(key, value);
+        let mut map = M::default();
+        while let Some((key, As::<V, F>(value, _))) = access.next_entry::<String, _>()? {
+            map.extend([(key.into(), value)]);
         }
         Ok(map)
     }
@@ -86,13 +95,13 @@ impl<T: DeserializeAs<F::Present>, F: Form> DeserializeAs<F> for Option<T> {
     }
 }
 
-impl<T: SerializeAs<F>, F> SerializeAs<F> for Box<T> {
+impl<T: SerializeAs<F>, F: Form> SerializeAs<F> for Box<T> {
     fn serialize_as<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         T::serialize_as(self, serializer)
     }
 }
 
-impl<T: DeserializeAs<F>, F> DeserializeAs<F> for Box<T> {
+impl<T: DeserializeAs<F>, F: Form> DeserializeAs<F> for Box<T> {
     fn deserialize_as<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         T::deserialize_as(deserializer).map(Self::new)
     }

@@ -26,7 +26,7 @@ pub fn deserialize_symbol<'de, E: Enumeration, D: Deserializer<'de>>(
 ) -> Result<E, D::Error> {
     let position =
         deserializer.deserialize_enum(E::NAME, E::SYMBOLS, Symbol(E::NAME, E::SYMBOLS))?;
-    Ok(E::VARIANTS[position].clone())
+    Ok(E::variant(position))
 }
 
 struct Symbol(&'static str, &'static [&'static str]);

@@ -57,6 +57,21 @@ impl<'de, T: DeserializeAs<F>, F> Deserialize<'de> for As<T, F> {
     }
 }
 
+/// In place of a form: the type is not ours, and has serde's traits itself.
+pub struct Foreign;
+
+impl<T: Serialize> SerializeAs<Foreign> for T {
+    fn serialize_as<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.serialize(serializer)
+    }
+}
+
+impl<T: de::DeserializeOwned> DeserializeAs<Foreign> for T {
+    fn deserialize_as<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        T::deserialize(deserializer)
+    }
+}
+
 /// Gives a type the impls that it has in serde itself.
 macro_rules! like_serde {
     ($($type:ty),+) => {$(

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use serde::de::{self, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -14,6 +15,21 @@ use crate::time::Clock;
 use crate::{Duration, Error, types};
 
 like_serde!((), bool, i32, i64, String, Duration);
+
+like_serde!(Box<str>);
+
+// serde's own impls for `Arc` need a feature of its own.
+impl SerializeAs for Arc<str> {
+    fn serialize_as<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self)
+    }
+}
+
+impl DeserializeAs for Arc<str> {
+    fn deserialize_as<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer).map(Self::from)
+    }
+}
 
 impl SerializeAs for &str {
     #[inline]

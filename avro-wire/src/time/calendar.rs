@@ -10,10 +10,14 @@ use crate::error::{Error, Excerpt, Result};
 pub(super) const NANOS_PER_DAY: i64 = 86_400_000_000_000;
 const EPOCH: civil::DateTime = civil::datetime(1970, 1, 1, 0, 0, 0, 0);
 
-/// A jiff type, as nanoseconds since Avro's origin for it.
+/// A calendar library's type, as nanoseconds since Avro's origin for it.
 pub(super) trait OnTimeline: Sized {
     fn nanoseconds(self) -> i128;
     fn from_nanoseconds(nanoseconds: i128) -> Option<Self>;
+
+    fn is_leap_second(self) -> bool {
+        false
+    }
 }
 
 impl OnTimeline for civil::DateTime {
@@ -97,10 +101,15 @@ impl fmt::Display for Iso {
 }
 
 impl Clock {
-    pub(super) fn to_jiff<T: OnTimeline>(self, count: i64) -> Result<T> {
+    #[inline]
+    pub(super) fn to_calendar<T: OnTimeline>(self, count: i64) -> Result<T> {
         let value = T::from_nanoseconds(i128::from(count) * i128::from(self.unit));
         value.ok_or_else(|| {
-            Error::out_of_range(format_args!("the {} {count} is outside jiff's range", self.name))
+            Error::out_of_range(format_args!(
+                "the {} {count} is outside the range of {}",
+                self.name,
+                std::any::type_name::<T>()
+            ))
         })
     }
 
@@ -160,16 +169,21 @@ impl Clock {
         }
     }
 
+    #[inline]
     pub(super) fn whole_units(self, nanoseconds: i128) -> Result<i128> {
-        if nanoseconds % i128::from(self.unit) != 0 {
+        // Dividing 128 bits takes a call, which the years 1678 to 2261 are spared.
+        let units = i64::try_from(nanoseconds)
+            .map_or_else(|_| nanoseconds / i128::from(self.unit), |near| (near / self.unit).into());
+        if units * i128::from(self.unit) != nanoseconds {
             return Err(Error::out_of_range(format_args!(
-                "the time is finer than {} holds",
+                "the time is finer than {} holds; round it first",
                 self.name
             )));
         }
-        Ok(nanoseconds / i128::from(self.unit))
+        Ok(units)
     }
 
+    #[inline]
     pub(crate) fn narrow<T: TryFrom<i128>>(self, count: i128) -> Result<T> {
         T::try_from(count).map_err(|_| {
             Error::out_of_range(format_args!("the value is outside the range of {}", self.name))

@@ -3,10 +3,12 @@
 use std::fmt;
 use std::str::FromStr;
 
+use avro_model::Outline;
 use jiff::Span;
 
 use crate::codec::{Decode, Encode};
 use crate::decoder::Decoder;
+use crate::describe::{Definitions, Describe};
 use crate::encoder::Encoder;
 use crate::error::{Error, Excerpt, Result};
 use crate::types::own_view;
@@ -126,5 +128,13 @@ impl Decode<'_> for Duration {
     fn read_avro(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
         *self = Self::from_bytes(decoder.fixed()?);
         Ok(())
+    }
+}
+
+impl Describe for Duration {
+    const OUTLINE: Outline = Outline::fixed(12).logical("duration");
+
+    fn describe(definitions: &mut Definitions) -> String {
+        definitions.fixed("Duration", 12, r#","logicalType":"duration""#)
     }
 }

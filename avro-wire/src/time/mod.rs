@@ -5,6 +5,7 @@
 
 mod calendar;
 mod duration;
+mod libraries;
 
 use std::fmt;
 use std::str::FromStr;
@@ -62,7 +63,7 @@ macro_rules! time_type {
 
             /// Fails for a value outside jiff's range.
             fn try_from(value: $name) -> Result<Self> {
-                $name::CLOCK.to_jiff(value.0.into())
+                $name::CLOCK.to_calendar(value.0.into())
             }
         }
 
@@ -105,7 +106,7 @@ macro_rules! time_type {
             }
         }
 
-        describe!($name, concat!(r#"{"type":""#, $avro, r#"","logicalType":""#, $logical, r#""}"#));
+        describe!($name, $avro, $logical);
         own_view!($name);
         like_serde!($name);
     };

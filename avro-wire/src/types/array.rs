@@ -1,5 +1,7 @@
 //! Arrays.
 
+use avro_model::Outline;
+
 use crate::codec::{Decode, Direct, Encode, Reading, Viewed, require_values};
 use crate::decoder::Decoder;
 use crate::describe::{Definitions, Describe};
@@ -11,15 +13,21 @@ use crate::planned::Planned;
 /// items turn out to exist.
 const RESERVED_ON_TRUST: usize = 16 << 10;
 
+impl<T: Encode<F>, F> Encode<F> for [T] {
+    #[inline]
+    fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
+        encoder.block(
+            self.len(),
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |encoder| T::write_items(self, encoder),
+        )
+    }
+}
+
 impl<T: Encode<F>, F> Encode<F> for Vec<T> {
     #[inline]
     fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
-        if !self.is_empty() {
-            encoder.length(self.len());
-            T::write_items(self, encoder)?;
-        }
-        encoder.index(0);
-        Ok(())
+        <[T]>::write_avro(self, encoder)
     }
 }
 
@@ -104,6 +112,16 @@ impl<T: Viewed<F>, F> Viewed<F> for Vec<T> {
 }
 
 impl<T: Describe<F>, F> Describe<F> for Vec<T> {
+    const OUTLINE: Outline = <[T]>::OUTLINE;
+
+    fn describe(definitions: &mut Definitions) -> String {
+        <[T]>::describe(definitions)
+    }
+}
+
+impl<T: Describe<F>, F> Describe<F> for [T] {
+    const OUTLINE: Outline = T::OUTLINE.inside("array");
+
     fn describe(definitions: &mut Definitions) -> String {
         format!(r#"{{"type":"array","items":{}}}"#, T::describe(definitions))
     }

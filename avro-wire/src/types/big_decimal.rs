@@ -13,7 +13,7 @@ use crate::decoder::Decoder;
 use crate::encoder::Encoder;
 use crate::error::{Error, Result};
 
-describe!(BigDecimal, r#"{"type":"bytes","logicalType":"big-decimal"}"#);
+describe!(BigDecimal, "bytes", "big-decimal");
 own_view!(BigDecimal);
 
 impl Exact for BigDecimal {

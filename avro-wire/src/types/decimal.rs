@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use avro_model::Outline;
 use avro_model::resolution::Step;
 use rust_decimal::Decimal;
 
@@ -76,7 +77,7 @@ fn read_any<T: Exact>(
 }
 
 macro_rules! decimal_codec {
-    ($type:ty) => {
+    ($type:ty, $largest_scale:expr) => {
         impl<const P: u32, const S: u32, const N: usize> Encode<form::Decimal<P, S, N>> for $type {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
@@ -118,16 +119,34 @@ macro_rules! decimal_codec {
             }
         }
 
-        impl<const P: u32, const S: u32> Describe<form::Decimal<P, S>> for $type {
-            fn describe(_: &mut Definitions) -> String {
-                format!(r#"{{"type":"bytes","logicalType":"decimal","precision":{P},"scale":{S}}}"#)
+        impl<const P: u32, const S: u32, const N: usize> Describe<form::Decimal<P, S, N>>
+            for $type
+        {
+            const OUTLINE: Outline =
+                if N == 0 { Outline::primitive("bytes") } else { Outline::fixed(N) }
+                    .decimal(P, S)
+                    .flawed_if(
+                        S > $largest_scale,
+                        "`Decimal` has at most 28 decimal places: use `BigDecimal`",
+                    );
+
+            fn describe(definitions: &mut Definitions) -> String {
+                describe(form::Decimal::<P, S, N>::LAYOUT, definitions)
             }
         }
     };
 }
 
-decimal_codec!(Decimal);
-decimal_codec!(bigdecimal::BigDecimal);
+fn describe(Layout { precision, scale, size }: Layout, definitions: &mut Definitions) -> String {
+    let members = format!(r#","logicalType":"decimal","precision":{precision},"scale":{scale}"#);
+    match size {
+        0 => format!(r#"{{"type":"bytes"{members}}}"#),
+        _ => definitions.fixed(&format!("Decimal_{precision}_{scale}_{size}"), size, &members),
+    }
+}
+
+decimal_codec!(Decimal, Decimal::MAX_SCALE);
+decimal_codec!(bigdecimal::BigDecimal, i32::MAX.unsigned_abs());
 
 impl Exact for Decimal {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -273,9 +292,7 @@ pub(super) fn needs_rounding(
 #[cold]
 #[inline(never)]
 fn overflow() -> Error {
-    Error::out_of_range(format_args!(
-        "the decimal has more digits than its precision, and than `Decimal` holds"
-    ))
+    Error::out_of_range(format_args!("the decimal has more digits than `Decimal` holds"))
 }
 
 #[cold]

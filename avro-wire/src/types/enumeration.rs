@@ -7,13 +7,14 @@ use crate::error::{Error, ErrorKind, Excerpt, Result};
 use crate::planned::Planned;
 
 /// A type with a unit variant per symbol.
-pub trait Enumeration: Clone + 'static {
+pub trait Enumeration: Sized {
     /// The unqualified Avro name.
     const NAME: &'static str;
     /// The symbols, in wire order.
     const SYMBOLS: &'static [&'static str];
-    /// The variant for each symbol.
-    const VARIANTS: &'static [Self];
+
+    /// The variant for the symbol at a valid `position`.
+    fn variant(position: usize) -> Self;
 
     /// The position of this variant's symbol.
     fn position(&self) -> usize;
@@ -22,7 +23,7 @@ pub trait Enumeration: Clone + 'static {
 /// An enum's `read_avro`.
 #[inline]
 pub fn read_symbol<E: Enumeration>(value: &mut E, decoder: &mut Decoder<'_>) -> Result<()> {
-    *value = E::VARIANTS[decoder.index(E::VARIANTS.len(), "symbol")?].clone();
+    *value = E::variant(decoder.index(E::SYMBOLS.len(), "symbol")?);
     Ok(())
 }
 
@@ -35,7 +36,7 @@ pub fn adapt_symbol<E: Enumeration>(
 ) -> Result<()> {
     let Step::Symbols(symbols) = planned.step() else { return Err(planned.misfit()) };
     match &symbols[decoder.index(symbols.len(), "symbol")?] {
-        Ok(position) => *value = E::VARIANTS[*position].clone(),
+        Ok(position) => *value = E::variant(*position),
         Err(symbol) => return Err(missing(E::NAME, symbol)),
     }
     Ok(())
@@ -54,7 +55,7 @@ fn missing(name: &str, symbol: &str) -> Error {
 /// An enum's `FromStr`.
 pub fn parse_symbol<E: Enumeration>(text: &str) -> Result<E> {
     match E::SYMBOLS.iter().position(|symbol| *symbol == text) {
-        Some(position) => Ok(E::VARIANTS[position].clone()),
+        Some(position) => Ok(E::variant(position)),
         None => Err(unknown(E::NAME, text, E::SYMBOLS)),
     }
 }

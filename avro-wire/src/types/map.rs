@@ -1,6 +1,9 @@
-//! Maps. They are ordered, so that equal values give equal bytes.
+//! Maps. They are written in the order of their keys, so that equal values give equal bytes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::hash::{BuildHasher, Hash};
+
+use avro_model::Outline;
 
 use crate::codec::{Decode, Direct, Encode, Reading, Viewed};
 use crate::decoder::Decoder;
@@ -14,63 +17,87 @@ const SLOTS_PER_NODE: usize = 11;
 
 impl<K: AsRef<str>, V: Encode<F>, F> Encode<F> for BTreeMap<K, V> {
     fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
-        if !self.is_empty() {
-            encoder.length(self.len());
-        }
-        for (key, value) in self {
-            encoder.bytes(key.as_ref().as_bytes());
-            value.write_avro(encoder).map_err(|error| error.at_key(key.as_ref()))?;
-        }
-        encoder.index(0);
-        Ok(())
+        write_map(self.iter(), encoder)
     }
 }
 
-impl<'a, K: Decode<'a> + AsRef<str> + Ord, V: Decode<'a, F>, F> Decode<'a, F> for BTreeMap<K, V> {
-    #[inline]
-    fn blank_value() -> Self {
-        Self::new()
-    }
-
-    fn read_avro(&mut self, decoder: &mut Decoder<'a>) -> Result<()> {
-        read_map::<K, V, F>(self, decoder, Direct)
-    }
-
-    fn adapt_avro(&mut self, decoder: &mut Decoder<'a>, planned: Planned<'_>) -> Result<()> {
-        read_map::<K, V, F>(self, decoder, planned.items()?)
+impl<K: AsRef<str>, V: Encode<F>, F, S> Encode<F> for HashMap<K, V, S> {
+    fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
+        let mut entries = Vec::from_iter(self);
+        entries.sort_unstable_by_key(|(key, _)| K::as_ref(key));
+        write_map(entries.into_iter(), encoder)
     }
 }
 
 #[inline]
-fn read_map<'a, K: Decode<'a> + AsRef<str> + Ord, V: Decode<'a, F>, F>(
-    map: &mut BTreeMap<K, V>,
+fn write_map<'m, K: AsRef<str> + 'm, V: Encode<F> + 'm, F>(
+    mut entries: impl ExactSizeIterator<Item = (&'m K, &'m V)>,
+    encoder: &mut Encoder<'_>,
+) -> Result<()> {
+    encoder.block(entries.len(), |encoder| {
+        entries.try_for_each(|(key, value)| {
+            encoder.bytes(key.as_ref().as_bytes());
+            value.write_avro(encoder).map_err(|error| error.at_key(key.as_ref()))
+        })
+    })
+}
+
+#[inline]
+fn read_map<'a, K: Decode<'a> + AsRef<str>, V: Decode<'a, F>, F>(
     decoder: &mut Decoder<'a>,
     reading: impl Reading,
+    mut insert: impl FnMut(K, V),
 ) -> Result<()> {
-    map.clear();
+    let mut fewest_slots = SLOTS_PER_NODE;
     decoder.blocks(|decoder, count| {
-        let slots = count.saturating_mul(2).max(if map.is_empty() { SLOTS_PER_NODE } else { 0 });
+        let slots = count.saturating_mul(2).max(std::mem::take(&mut fewest_slots));
         decoder.charge(slots.saturating_mul(size_of::<(K, V)>()))?;
         for _ in 0..count {
             let key: K = Direct.read_new(decoder)?;
             let value =
                 reading.read_new::<V, F>(decoder).map_err(|error| error.at_key(key.as_ref()))?;
-            map.insert(key, value);
+            insert(key, value);
         }
         Ok(())
     })
 }
 
-impl<V: Viewed<F>, F> Viewed<F> for BTreeMap<String, V> {
-    type View<'a> = BTreeMap<&'a str, V::View<'a>>;
+macro_rules! map {
+    ($map:ty, [$($key:tt)+], [$($generics:tt)*]) => {
+        impl<'a, K: Decode<'a> + AsRef<str> + $($key)+, V: Decode<'a, F>, F, $($generics)*> Decode<'a, F> for $map {
+            #[inline]
+            fn blank_value() -> Self {
+                Self::default()
+            }
 
-    fn from_view(view: Self::View<'_>) -> Self {
-        view.into_iter().map(|(key, value)| (key.to_owned(), V::from_view(value))).collect()
-    }
+            fn read_avro(&mut self, decoder: &mut Decoder<'a>) -> Result<()> {
+                self.clear();
+                read_map::<K, V, F>(decoder, Direct, |key, value| drop(self.insert(key, value)))
+            }
+
+            fn adapt_avro(&mut self, decoder: &mut Decoder<'a>, planned: Planned<'_>) -> Result<()> {
+                self.clear();
+                read_map::<K, V, F>(decoder, planned.items()?, |key, value| drop(self.insert(key, value)))
+            }
+        }
+
+        impl<K: for<'a> From<&'a str> + $($key)+, V: Viewed<F>, F, $($generics)*> Viewed<F> for $map {
+            type View<'a> = BTreeMap<&'a str, V::View<'a>>;
+
+            fn from_view(view: Self::View<'_>) -> Self {
+                view.into_iter().map(|(key, value)| (key.into(), V::from_view(value))).collect()
+            }
+        }
+
+        impl<K: Describe, V: Describe<F>, F, $($generics)*> Describe<F> for $map {
+            const OUTLINE: Outline = V::OUTLINE.inside("map").flawed_if(K::OUTLINE.hash != <str as Describe>::OUTLINE.hash, "a map's keys are strings in Avro");
+
+            fn describe(definitions: &mut Definitions) -> String {
+                format!(r#"{{"type":"map","values":{}}}"#, V::describe(definitions))
+            }
+        }
+    };
 }
 
-impl<V: Describe<F>, F> Describe<F> for BTreeMap<String, V> {
-    fn describe(definitions: &mut Definitions) -> String {
-        format!(r#"{{"type":"map","values":{}}}"#, V::describe(definitions))
-    }
-}
+map!(BTreeMap<K, V>, [Ord], []);
+map!(HashMap<K, V, S>, [Eq + Hash], [S: BuildHasher + Default]);

@@ -2,10 +2,16 @@
 
 /// Gives a type that is complete in itself its schema.
 macro_rules! describe {
-    ($type:ty, $json:expr) => {
+    ($type:ty, $primitive:literal $(, $logical:literal)?) => {
         impl crate::describe::Describe for $type {
+            const OUTLINE: avro_model::Outline = avro_model::Outline::primitive($primitive)$(.logical($logical))?;
+
             fn describe(_: &mut crate::describe::Definitions) -> String {
-                $json.to_owned()
+                let logical: &[&str] = &[$($logical)?];
+                match logical {
+                    [logical] => format!(r#"{{"type":"{}","logicalType":"{logical}"}}"#, $primitive),
+                    _ => format!("{:?}", $primitive),
+                }
             }
         }
 
@@ -36,13 +42,18 @@ pub(crate) use {describe, own_view};
 
 pub(crate) mod array;
 pub(crate) mod big_decimal;
-mod boxed;
+
 pub(crate) mod decimal;
 pub(crate) mod enumeration;
+mod integer;
 mod map;
 mod number;
 mod option;
+pub(crate) mod pointer;
 pub(crate) mod record;
+mod set;
+#[cfg(feature = "bytes")]
+mod shared_bytes;
 mod text;
 pub(crate) mod union;
 pub(crate) mod uuid;

@@ -11,12 +11,12 @@ use crate::form::Plain;
 use crate::planned::Planned;
 use crate::{raw, varint};
 
-describe!((), r#""null""#);
-describe!(bool, r#""boolean""#);
-describe!(i32, r#""int""#);
-describe!(i64, r#""long""#);
-describe!(f32, r#""float""#);
-describe!(f64, r#""double""#);
+describe!((), "null");
+describe!(bool, "boolean");
+describe!(i32, "int");
+describe!(i64, "long");
+describe!(f32, "float");
+describe!(f64, "double");
 own_view!(());
 own_view!(bool);
 own_view!(i32);

@@ -1,6 +1,8 @@
-//! The union of null and one other branch.
+//! The union of null and one other branch, or of null and the branches of an enum.
 
-use super::union::{Union, adapt_union, read_union, write_branch};
+use avro_model::Outline;
+
+use super::union::{adapt_union, read_union};
 use crate::codec::{Decode, Encode, Reading, Viewed, require_values};
 use crate::decoder::Decoder;
 use crate::describe::{Definitions, Describe};
@@ -9,36 +11,25 @@ use crate::error::Result;
 use crate::form::Form;
 use crate::planned::Planned;
 
+/// The position of null beside `others`, and that of the first of those.
+const fn positions<F: Form>(others: usize) -> (usize, usize) {
+    if F::NULL_IS_LAST { (others, 0) } else { (0, 1) }
+}
+
 impl<T: Encode<F::Present>, F: Form> Encode<F> for Option<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
+        let (null, first) = const { positions::<F>(T::WRITTEN_BRANCHES) };
         match self {
-            Some(value) => write_branch::<T, F::Present>(1 - F::NULL_BRANCH, value, encoder),
-            None => write_branch(F::NULL_BRANCH, &(), encoder),
+            Some(value) => value.write_branch(first, encoder),
+            None => ().write_branch(null, encoder),
         }
-    }
-}
-
-impl<'a, T: Decode<'a, F::Present>, F: Form> Union<'a, F> for Option<T> {
-    const BRANCHES: usize = 2;
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn read_branch(
-        &mut self,
-        branch: usize,
-        decoder: &mut Decoder<'a>,
-        reading: impl Reading,
-    ) -> Result<()> {
-        if branch == F::NULL_BRANCH {
-            *self = None;
-            return reading.read(&mut (), decoder);
-        }
-        require_values::<T, F::Present>()?;
-        reading.read::<T, F::Present>(self.get_or_insert_with(T::blank_value), decoder)
     }
 }
 
 impl<'a, T: Decode<'a, F::Present>, F: Form> Decode<'a, F> for Option<T> {
+    const BRANCHES: usize = 1 + T::BRANCHES;
+
     #[inline]
     fn blank_value() -> Self {
         None
@@ -53,6 +44,22 @@ impl<'a, T: Decode<'a, F::Present>, F: Form> Decode<'a, F> for Option<T> {
     fn adapt_avro(&mut self, decoder: &mut Decoder<'a>, planned: Planned<'_>) -> Result<()> {
         adapt_union::<Self, F>(self, decoder, planned)
     }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_branch(
+        &mut self,
+        branch: usize,
+        decoder: &mut Decoder<'a>,
+        reading: impl Reading,
+    ) -> Result<()> {
+        let (null, first) = const { positions::<F>(T::BRANCHES) };
+        if branch == null {
+            *self = None;
+            return reading.read(&mut (), decoder);
+        }
+        require_values::<T, F::Present>()?;
+        self.get_or_insert_with(T::blank_value).read_branch(branch - first, decoder, reading)
+    }
 }
 
 impl<T: Viewed<F::Present>, F: Form> Viewed<F> for Option<T> {
@@ -65,9 +72,16 @@ impl<T: Viewed<F::Present>, F: Form> Viewed<F> for Option<T> {
 }
 
 impl<T: Describe<F::Present>, F: Form> Describe<F> for Option<T> {
+    const OUTLINE: Outline =
+        if F::NULL_IS_LAST { T::OUTLINE.or(<()>::OUTLINE) } else { <()>::OUTLINE.or(T::OUTLINE) };
+
     fn describe(definitions: &mut Definitions) -> String {
-        let mut branches = [<() as Describe>::describe, T::describe];
-        branches.swap(0, F::NULL_BRANCH);
-        definitions.union(&branches)
+        let present = T::describe(definitions);
+        let others =
+            present.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(&present);
+        let mut branches = vec![r#""null""#];
+        branches.extend((!others.is_empty()).then_some(others));
+        branches.rotate_left(F::NULL_IS_LAST.into());
+        format!("[{}]", branches.join(","))
     }
 }

@@ -1,14 +1,19 @@
 //! String, bytes and fixed, owned and borrowed.
 
+use avro_model::Outline;
+
 use crate::codec::{Decode, Encode, Viewed};
 use crate::decoder::Decoder;
+use crate::describe::{Definitions, Describe};
 use crate::encoder::Encoder;
 use crate::error::{Error, Result};
 use crate::form::Fixed;
 use crate::raw;
 
-describe!(String, r#""string""#);
-describe!(Vec<u8>, r#""bytes""#);
+describe!(str, "string");
+describe!([u8], "bytes");
+describe!(String, "string");
+describe!(Vec<u8>, "bytes");
 own_view!([u8; N], crate::form::Plain, const N: usize);
 own_view!(Vec<u8>, Fixed<N>, const N: usize);
 
@@ -22,7 +27,7 @@ macro_rules! length_prefixed {
             }
         }
 
-        impl Encode for &$borrowed {
+        impl Encode for $borrowed {
             #[inline]
             fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
                 encoder.bytes(self.as_ref());
@@ -70,7 +75,7 @@ fn store(string: &mut String, text: &str, decoder: &mut Decoder<'_>) -> Result<(
     Ok(())
 }
 
-impl<'a> Decode<'a> for &'a str {
+impl<'a: 'r, 'r> Decode<'a> for &'r str {
     #[inline]
     fn blank_value() -> Self {
         ""
@@ -104,7 +109,7 @@ impl Decode<'_> for Vec<u8> {
     }
 }
 
-impl<'a> Decode<'a> for &'a [u8] {
+impl<'a: 'r, 'r> Decode<'a> for &'r [u8] {
     #[inline]
     fn blank_value() -> Self {
         &[]
@@ -162,5 +167,21 @@ impl<const N: usize> Decode<'_, Fixed<N>> for Vec<u8> {
         decoder.charge(N)?;
         bytes.clone_into(self);
         Ok(())
+    }
+}
+
+impl<const N: usize> Describe for [u8; N] {
+    const OUTLINE: Outline = Outline::fixed(N);
+
+    fn describe(definitions: &mut Definitions) -> String {
+        definitions.fixed(&format!("Fixed{N}"), N, "")
+    }
+}
+
+impl<const N: usize> Describe<Fixed<N>> for Vec<u8> {
+    const OUTLINE: Outline = Outline::fixed(N);
+
+    fn describe(definitions: &mut Definitions) -> String {
+        <[u8; N] as Describe>::describe(definitions)
     }
 }

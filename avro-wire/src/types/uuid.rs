@@ -1,15 +1,17 @@
 //! UUIDs, as text and as 16 bytes.
 
+use avro_model::Outline;
 use uuid::Uuid;
 use uuid::fmt::Hyphenated;
 
 use crate::codec::{Decode, Encode};
 use crate::decoder::Decoder;
+use crate::describe::{Definitions, Describe};
 use crate::encoder::Encoder;
 use crate::error::{Error, Excerpt, Result};
 use crate::form::Fixed;
 
-describe!(Uuid, r#"{"type":"string","logicalType":"uuid"}"#);
+describe!(Uuid, "string", "uuid");
 own_view!(Uuid);
 own_view!(Uuid, Fixed<16>);
 
@@ -59,5 +61,13 @@ impl Decode<'_, Fixed<16>> for Uuid {
     fn read_avro(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
         *self = Self::from_bytes(*decoder.fixed()?);
         Ok(())
+    }
+}
+
+impl Describe<Fixed<16>> for Uuid {
+    const OUTLINE: Outline = Outline::fixed(16).logical("uuid");
+
+    fn describe(definitions: &mut Definitions) -> String {
+        definitions.fixed("Uuid", 16, r#","logicalType":"uuid""#)
     }
 }

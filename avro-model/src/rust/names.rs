@@ -14,7 +14,7 @@ const KEYWORDS: &[&str] = &[
 ];
 
 #[derive(Clone, Copy)]
-pub(super) enum Case {
+pub enum Case {
     Snake,
     UpperCamel,
 }
@@ -38,7 +38,7 @@ impl Case {
 
 /// The identifiers taken in one module, struct or enum.
 #[derive(Default)]
-pub(super) struct Scope {
+pub struct Scope {
     taken: HashSet<String>,
     last_numbers: HashMap<String, usize>,
 }

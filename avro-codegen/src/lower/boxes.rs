@@ -1,37 +1,24 @@
-//! What each type holds, directly or not, and where it needs a `Box`.
+//! Where a type needs a `Box`, and which types have a finite value.
 
 use std::collections::HashSet;
 
 use avro_model::fixpoint::{Holds, Solution, solve};
-use avro_model::{Graph, Kind, Logical, Node, NodeId};
-
-use crate::declaration::Abilities;
-
-/// A larger fixed lives on the heap: copies of an array would overflow a thread's stack.
-pub(super) const LARGEST_BYTE_ARRAY: usize = 16 << 10;
+use avro_model::rust::LARGEST_BYTE_ARRAY;
+use avro_model::{Graph, Kind, Node, NodeId};
 
 /// A union is as large as its largest branch, whichever it holds. In deep schemas that compounds
 /// to hundreds of kilobytes, so a larger record is boxed where it is a branch.
 const LARGEST_INLINE_BRANCH: usize = 4 << 10;
 
-pub(super) struct Contents {
+pub(super) struct Boxes {
     /// Each a record or a union, and a record directly inside it.
     boxed: HashSet<(NodeId, NodeId)>,
     has_values: Solution,
     is_acyclic: Solution,
-    has_float: Solution,
-    borrows: Solution,
-    view_owns_heap: Solution,
 }
 
-impl Contents {
+impl Boxes {
     pub fn new(graph: &Graph) -> Self {
-        let reaches = |is_source: &dyn Fn(usize, &Node) -> bool| {
-            let rule = |(index, node)| {
-                if is_source(index, node) { Holds::Always } else { Holds::IfAny(children(node)) }
-            };
-            solve(graph.nodes().iter().enumerate().map(rule))
-        };
         let is_acyclic = solve(graph.nodes().iter().map(|node| Holds::IfAll(held_by_value(node))));
         let has_values = solve(graph.nodes().iter().map(|node| match &node.kind {
             Kind::Union(_) => Holds::IfAny(children(node)),
@@ -40,32 +27,11 @@ impl Contents {
         }));
         let mut boxed = break_cycles(graph, &is_acyclic);
         box_large_branches(graph, &mut boxed);
-        let box_owners: HashSet<_> = boxed.iter().map(|(owner, _)| owner.index()).collect();
-        Self {
-            boxed,
-            has_float: reaches(&|_, node| matches!(node.kind, Kind::Float | Kind::Double)),
-            borrows: reaches(&|_, node| {
-                node.logical.is_none()
-                    && matches!(node.kind, Kind::String | Kind::Bytes | Kind::Map(_))
-            }),
-            view_owns_heap: reaches(&|index, node| box_owners.contains(&index) || is_on_heap(node)),
-            has_values,
-            is_acyclic,
-        }
+        Self { boxed, has_values, is_acyclic }
     }
 
-    pub fn abilities(&self, id: NodeId) -> Abilities {
-        let view_is_copy = !self.view_owns_heap.holds(id.index());
-        Abilities {
-            has_values: self.has_values.holds(id.index()),
-            is_ordered: !self.has_float.holds(id.index()),
-            is_copy: view_is_copy && !self.borrows(id),
-            view_is_copy,
-        }
-    }
-
-    pub fn borrows(&self, id: NodeId) -> bool {
-        self.borrows.holds(id.index())
+    pub fn has_values(&self, id: NodeId) -> bool {
+        self.has_values.holds(id.index())
     }
 
     pub fn is_boxed(&self, owner: NodeId, inner: NodeId) -> bool {
@@ -95,15 +61,6 @@ fn children(node: &Node) -> Vec<usize> {
 
 fn held_by_value(node: &Node) -> Vec<usize> {
     if matches!(node.kind, Kind::Array(_) | Kind::Map(_)) { Vec::new() } else { children(node) }
-}
-
-fn is_on_heap(node: &Node) -> bool {
-    match (node.logical, &node.kind) {
-        (Some(Logical::Decimal { precision, .. }), _) => precision > Logical::COMPACT_PRECISION,
-        (Some(Logical::BigDecimal), _) | (_, Kind::Array(_) | Kind::Map(_)) => true,
-        (_, Kind::Fixed(size)) => *size > LARGEST_BYTE_ARRAY,
-        _ => false,
-    }
 }
 
 /// Takes the edges one by one and boxes those that would close a cycle, so no box is needless.

@@ -1,0 +1,66 @@
+//! What only the compiler can check, as constants that fail at the field in question.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+
+use super::describe::branch_outlines;
+use super::view::replace_self;
+use crate::input::{Branch, Expected, Input, Origin, Shape};
+
+pub fn all(input: &Input) -> TokenStream {
+    // A generic type's outline depends on its arguments, so linking its schema finds its flaws.
+    if input.is_generic() {
+        return TokenStream::new();
+    }
+    let mut checks = Vec::new();
+    for value in input.values() {
+        let outline = value.outline();
+        if let Some(Expected { hashes: [one, other], complaint }) = &value.expected {
+            checks.push(quote_spanned!(value.span()=> if !::core::matches!(#outline.hash, #one | #other) { ::core::panic!("{}", #complaint) }));
+        }
+        if !input.is_generated() {
+            checks.push(quote_spanned!(value.span()=> if let ::core::option::Option::Some(flaw) = #outline.flaw { ::core::panic!("{}", flaw) }));
+        }
+    }
+    if let (Shape::Union(variants), Origin::Code(_)) = (&input.shape, &input.origin) {
+        let outlines = branch_outlines(input, variants);
+        for (position, variant) in variants.iter().enumerate() {
+            let span = if let Branch::Value(value) = &variant.content {
+                value.span()
+            } else {
+                variant.ident.span()
+            };
+            checks.push(quote_spanned!(span=> if let ::core::option::Option::Some(flaw) = __avro::Outline::as_branch(&[#(#outlines),*], #position).flaw { ::core::panic!("{}", flaw) }));
+        }
+    }
+    // A constant outside the impls has neither `Self` nor the type's lifetimes.
+    let (ident, lifetimes) = (
+        &input.ident,
+        Vec::from_iter(input.generics.lifetimes().map(|parameter| &parameter.lifetime)),
+    );
+    let checks =
+        checks.into_iter().map(|check| replace_self(check, &quote!(#ident<#(#lifetimes),*>)));
+    let checks = checks.map(|check| if lifetimes.is_empty() { check } else { make_static(check) });
+    // Cargo watches the files that a crate includes.
+    let files = if let Origin::Bound { files, .. } = &input.origin { &files[..] } else { &[] };
+    quote!(#(const _: () = #checks;)* #(const _: &[u8] = ::core::include_bytes!(#files);)*)
+}
+
+fn make_static(tokens: TokenStream) -> TokenStream {
+    use proc_macro2::{Group, Ident, TokenTree};
+    let mut follows_tick = false;
+    let replace = |token| {
+        let is_lifetime = std::mem::replace(
+            &mut follows_tick,
+            matches!(&token, TokenTree::Punct(mark) if mark.as_char() == '\''),
+        );
+        match token {
+            TokenTree::Ident(name) if is_lifetime => Ident::new("static", name.span()).into(),
+            TokenTree::Group(group) => {
+                Group::new(group.delimiter(), make_static(group.stream())).into()
+            }
+            other => other,
+        }
+    };
+    tokens.into_iter().map(replace).collect()
+}

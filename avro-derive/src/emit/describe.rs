@@ -1,0 +1,211 @@
+//! A type's schema: how it is put together at run time, and its outline for the compiler.
+
+use std::collections::HashSet;
+
+use avro_model::Json;
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::GenericParam;
+
+use super::impls::Needs;
+use crate::input::{
+    Branch, Field, Fields, Head, Input, Named, Origin, Shape, Value, Variant, View,
+};
+
+impl Value {
+    pub fn outline(&self) -> TokenStream {
+        let (ty, form) = (&self.ty, self.form());
+        quote_spanned!(self.span()=> <#ty as __avro::Describe<#form>>::OUTLINE)
+    }
+
+    fn description(&self) -> TokenStream {
+        let (ty, form, members) = (&self.ty, self.form(), self.members.join(","));
+        let describe = quote!(<#ty as __avro::Describe<#form>>::describe);
+        if members.is_empty() {
+            describe
+        } else {
+            quote!((|definitions: &mut __avro::Definitions| __avro::annotate(&#describe(definitions), #members)))
+        }
+    }
+}
+
+pub fn all(input: &Input) -> TokenStream {
+    let (describe, schema) = (
+        input.header(Needs::Describing, quote!(__avro::Describe)),
+        input.header(Needs::Describing, quote!(::avro_wire::AvroSchema)),
+    );
+    let (outline, description, linked) = match &input.view {
+        View::Of(owned) => (
+            quote!(<#owned as __avro::Describe>::OUTLINE),
+            quote!(<#owned as __avro::Describe>::describe(definitions)),
+            quote!(<#owned as ::avro_wire::AvroSchema>::schema()),
+        ),
+        _ if input.is_generic() => (
+            outline(input),
+            description(input),
+            quote!(__avro::generic_schema_of(<Self as __avro::Describe>::describe)),
+        ),
+        _ => {
+            let linked = quote! {
+                static __SCHEMA: ::std::sync::OnceLock<::avro_wire::Schema> = ::std::sync::OnceLock::new();
+                __avro::schema_of(&__SCHEMA, <Self as __avro::Describe>::describe)
+            };
+            (outline(input), description(input), linked)
+        }
+    };
+    let describe = (!matches!(input.shape, Shape::Adapted(_))).then(|| {
+        quote! {
+            #describe {
+                const OUTLINE: __avro::Outline = #outline;
+                #[inline]
+                fn describe(definitions: &mut __avro::Definitions) -> ::std::string::String { #description }
+            }
+        }
+    });
+    let default = if let Origin::Generated { default, .. } = &input.origin {
+        default.as_slice()
+    } else {
+        &[]
+    };
+    let ident = &input.ident;
+    quote! {
+        #describe
+        #schema {
+            #[inline]
+            fn schema() -> &'static ::avro_wire::Schema { #linked }
+        }
+        #(
+            #[automatically_derived]
+            impl ::core::default::Default for #ident {
+                #[inline]
+                fn default() -> Self { __avro::decode_default::<Self, __form::Plain>(#default) }
+            }
+        )*
+    }
+}
+
+fn outline(input: &Input) -> TokenStream {
+    match (&input.origin, &input.shape) {
+        (
+            Origin::Bound { name: Some(Named { full_name, schema_hash }), .. }
+            | Origin::Generated { name: Some(Named { full_name, schema_hash }), .. },
+            _,
+        ) => {
+            quote!(__avro::Outline::named(#full_name, #schema_hash))
+        }
+        (Origin::Code(Some(head)), Shape::Newtype(fields)) if !input.is_generic() => {
+            let (inner, full_name) = (fields.written[0].value.outline(), head.full_name());
+            quote!(#inner.called(#full_name))
+        }
+        (Origin::Code(Some(head)), _) => head_outline(input, head),
+        (_, Shape::Union(variants)) => {
+            let each = branch_outlines(input, variants);
+            // Not a chain of calls, which would be as deep as the union is wide.
+            quote!({ let outline = __avro::Outline::UNION; #(let outline = outline.or(#each);)* outline })
+        }
+        _ => input.values().first().map(|only| only.outline()).unwrap_or_default(),
+    }
+}
+
+fn head_outline(input: &Input, head: &Head) -> TokenStream {
+    let full_name = head.full_name();
+    if input.is_generic() {
+        quote!(__avro::Outline::UNKNOWN)
+    } else {
+        quote!(__avro::Outline::named(#full_name, 0))
+    }
+}
+
+pub fn branch_outlines(input: &Input, variants: &[Variant<Branch>]) -> Vec<TokenStream> {
+    let outline = |variant: &Variant<Branch>| match &variant.content {
+        Branch::Null => quote!(<() as __avro::Describe>::OUTLINE),
+        Branch::Value(value) => value.outline(),
+        Branch::Record(head, _) => head_outline(input, head),
+    };
+    variants.iter().map(outline).collect()
+}
+
+fn description(input: &Input) -> TokenStream {
+    let embedded = |name: &Option<Named>, json: &dyn ToTokens, uses: Vec<TokenStream>| match name {
+        Some(Named { full_name, .. }) => {
+            quote!(definitions.named(#full_name, #json, &[#(#uses),*]))
+        }
+        None => quote!(definitions.unnamed(#json, &[#(#uses),*])),
+    };
+    let only = || input.values().first().map(|only| only.description()).unwrap_or_default();
+    match (&input.origin, &input.shape) {
+        (Origin::Bound { name, json, .. }, _) => embedded(name, json, Vec::new()),
+        // A named newtype is a fixed, which refers to nothing.
+        (
+            Origin::Generated { name: name @ Some(_), definition: Some(json), .. },
+            Shape::Newtype(_),
+        ) => embedded(name, json, Vec::new()),
+        (Origin::Generated { name, definition: Some(json), .. }, _) => {
+            let mut seen = HashSet::new();
+            let uses = input
+                .values()
+                .into_iter()
+                .filter(|value| seen.insert(value.ty.to_token_stream().to_string()));
+            embedded(name, json, uses.map(Value::description).collect())
+        }
+        (Origin::Code(Some(head)), Shape::Record(fields)) => record(input, head, fields),
+        (Origin::Code(Some(head)), shape) => {
+            let (head, inner) = (self::head(input, head), only());
+            if matches!(shape, Shape::Enum(_)) {
+                quote!(definitions.derived(#head, ::core::option::Option::None))
+            } else {
+                quote!(definitions.derived_fixed(#head, #inner))
+            }
+        }
+        (_, Shape::Union(variants)) => {
+            let each = variants.iter().map(|variant| match &variant.content {
+                Branch::Null => quote!(<() as __avro::Describe>::describe),
+                Branch::Value(value) => value.description(),
+                Branch::Record(head, fields) => {
+                    let record = record(input, head, fields);
+                    quote!(|definitions| #record)
+                }
+            });
+            quote!(definitions.union(&[#(#each),*]))
+        }
+        _ => {
+            let inner = only();
+            quote!(#inner(definitions))
+        }
+    }
+}
+
+/// Each instance of a generic type is another Avro type, so its arguments go into its name.
+fn head(input: &Input, Head { name, namespace, members }: &Head) -> TokenStream {
+    let arguments = input.generics.params.iter().filter_map(|parameter| match parameter {
+        GenericParam::Type(parameter) => {
+            let (ty, form) = input.uses_of(&parameter.ident).next()?;
+            Some(quote!(__avro::Definitions::label(<#ty as __avro::Describe<#form>>::describe)))
+        }
+        GenericParam::Const(syn::ConstParam { ident, .. }) => {
+            Some(quote!(::std::string::ToString::to_string(&#ident).replace('-', "_")))
+        }
+        GenericParam::Lifetime(_) => None,
+    });
+    let namespace = namespace.as_ref().map_or(quote!(None), |namespace| quote!(Some(#namespace)));
+    let members = members.join(",");
+    quote! {
+        &__avro::Head {
+            rust_name: ::core::any::type_name::<Self>(),
+            name: &[#name #(, &#arguments)*].join("_"),
+            namespace: ::core::option::Option::#namespace,
+            members: #members,
+        }
+    }
+}
+
+fn record(input: &Input, head: &Head, fields: &Fields) -> TokenStream {
+    let head = self::head(input, head);
+    let each = fields.written.iter().map(|Field { name, value, members, default, .. }| {
+        let members = [&[format!("\"name\":{}", Json::String(name.clone()))], &members[..]].concat().join(",");
+        let (ty, form, describe) = (&value.ty, value.form(), value.description());
+        let default = default.as_ref().map_or(quote!(None), |default| quote!(Some(|| __avro::encode_default::<#ty, #form>(&{ #default }))));
+        quote!(__avro::DerivedField { members: #members, describe: #describe, default: ::core::option::Option::#default })
+    });
+    quote!(definitions.derived(#head, ::core::option::Option::Some(&[#(#each),*])))
+}

@@ -1,0 +1,285 @@
+//! Enums with a variant per branch.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+use syn::{GenericArgument, Ident, Type, parse_quote};
+
+use super::impls::{self, Codec};
+use super::record;
+use crate::input::{Branch, Field, Fields, Head, Input, Shape, Value, Variant, View};
+use crate::read::outermost;
+
+/// One piece of code per branch, from its position, its variant and its content.
+fn each(
+    branches: &[Variant<Branch>],
+    emit: impl Fn(usize, &Ident, &Branch) -> TokenStream,
+) -> TokenStream {
+    branches
+        .iter()
+        .enumerate()
+        .map(|(index, branch)| emit(index, &branch.ident, &branch.content))
+        .collect()
+}
+
+/// A variant's fields are a record, which a struct of references to them reads and writes.
+struct StandIn {
+    ident: Ident,
+    /// The variant's fields, and a variable for each.
+    members: Vec<syn::Member>,
+    variables: Vec<Ident>,
+}
+
+impl StandIn {
+    fn new(union: &Input, index: usize, fields: &Fields) -> Self {
+        let members: Vec<_> = fields.written.iter().map(|field| field.member.clone()).collect();
+        let variables =
+            (0..members.len()).map(|position| format_ident!("__field{position}")).collect();
+        Self { ident: format_ident!("__{}{index}", union.ident), members, variables }
+    }
+
+    fn declaration(&self, union: &Input, head: &Head, fields: &Fields) -> TokenStream {
+        let parameters: Vec<_> =
+            (0..self.members.len()).map(|position| format_ident!("__T{position}")).collect();
+        let generic = |(field, parameter): (&Field, &Ident)| Field {
+            value: Value { ty: parse_quote!(#parameter), ..field.value.clone() },
+            ..field.clone()
+        };
+        let fields = Fields {
+            written: fields.written.iter().zip(&parameters).map(generic).collect(),
+            skipped: Vec::new(),
+        };
+        let Self { ident, members, .. } = self;
+        let input = Input {
+            ident: ident.clone(),
+            generics: parse_quote!(<#(#parameters),*>),
+            view: View::Own,
+            shape: Shape::Record(fields.clone()),
+            label: head.name.clone(),
+            ..union.clone()
+        };
+        let codec = record::codec(&input, &fields);
+        quote!(struct #ident<#(#parameters),*> { #(#members: #parameters),* } #codec)
+    }
+}
+
+pub fn codec(input: &Input, branches: &[Variant<Branch>]) -> TokenStream {
+    let blank_of = |variant: &Ident, branch: &Branch| match branch {
+        Branch::Null => quote!(Self::#variant),
+        Branch::Value(value) => {
+            let blank = value.blank();
+            quote!(Self::#variant(#blank))
+        }
+        Branch::Record(_, fields) => {
+            let fields = fields.build(|_, field| field.value.blank());
+            quote!(Self::#variant #fields)
+        }
+    };
+    let write = each(branches, |index, variant, branch| match branch {
+        Branch::Null => {
+            quote!(Self::#variant => __avro::Encode::<__form::Plain>::write_branch(&(), first + #index, encoder),)
+        }
+        Branch::Value(value) => {
+            let form = value.form();
+            quote!(Self::#variant(ref value) => __avro::Encode::<#form>::write_branch(value, first + #index, encoder),)
+        }
+        Branch::Record(_, fields) => {
+            let StandIn { ident, members, variables } = StandIn::new(input, index, fields);
+            quote!(Self::#variant { #(#members: ref #variables,)* .. } => __avro::Encode::<__form::Plain>::write_branch(&#ident { #(#members: #variables),* }, first + #index, encoder),)
+        }
+    });
+    let read = each(branches, |index, variant, branch| match branch {
+        Branch::Null => quote! {
+            #index => {
+                *self = Self::#variant;
+                return reading.read(&mut (), decoder);
+            }
+        },
+        Branch::Value(value) => {
+            let (ty, form) = (&value.ty, value.form());
+            quote! {
+                #index if <#ty as __avro::Decode<'__de, #form>>::HAS_VALUES => {
+                    if !::core::matches!(self, Self::#variant(_)) {
+                        __avro::switch_branch::<_, _, #form>(self, Self::#variant);
+                    }
+                    if let Self::#variant(value) = self {
+                        return reading.read::<_, #form>(value, decoder);
+                    }
+                }
+            }
+        }
+        Branch::Record(_, fields) => {
+            let (StandIn { ident, members, variables }, blank, has_skipped) = (
+                StandIn::new(input, index, fields),
+                blank_of(variant, branch),
+                !fields.skipped.is_empty(),
+            );
+            quote! {
+                #index => {
+                    if #has_skipped || !::core::matches!(self, Self::#variant { .. }) {
+                        *self = #blank;
+                    }
+                    if let Self::#variant { #(#members: #variables,)* .. } = self {
+                        return reading.read::<_, __form::Plain>(&mut #ident { #(#members: __avro::Lent(#variables)),* }, decoder);
+                    }
+                }
+            }
+        }
+    });
+    let from_view = each(branches, |index, variant, branch| match branch {
+        Branch::Null => quote!(__View::#variant => Self::#variant,),
+        Branch::Value(value) => {
+            let owned = value.owned(&quote!(value));
+            quote!(__View::#variant(value) => Self::#variant(#owned),)
+        }
+        Branch::Record(_, fields) => {
+            let StandIn { members, variables, .. } = StandIn::new(input, index, fields);
+            let owned = fields
+                .build(|position, field| field.value.owned(&variables[position].to_token_stream()));
+            quote!(__View::#variant { #(#members: #variables),* } => Self::#variant #owned,)
+        }
+    });
+    let have_blanks = each(branches, |_, _, branch| {
+        let has_blank = match branch {
+            Branch::Null => quote!(true),
+            Branch::Value(value) => value.has_blank(),
+            Branch::Record(_, fields) => fields.has_blank(),
+        };
+        quote!(#has_blank,)
+    });
+    let known_blank = branches
+        .iter()
+        .min_by_key(|branch| (!branch.is_blank, !matches!(branch.content, Branch::Null)));
+    let blank = match known_blank {
+        Some(known) if input.is_generated() || matches!(known.content, Branch::Null) => {
+            blank_of(&known.ident, &known.content)
+        }
+        _ => {
+            let arms = each(branches, |index, variant, branch| {
+                let blank = blank_of(variant, branch);
+                quote!(#index => #blank,)
+            });
+            quote!(match __avro::cheapest_branch(|pointers| [#have_blanks]) { #arms _ => ::core::unreachable!() })
+        }
+    };
+
+    let count = branches.len();
+    let write_branch = quote! {
+        const WRITTEN_BRANCHES: usize = #count;
+        #[inline]
+        fn write_branch(&self, first: usize, encoder: &mut __avro::Encoder<'_>) -> __avro::Result<()> {
+            match *self { #write }
+        }
+    };
+    let read_branch = quote! {
+        const BRANCHES: usize = #count;
+        #[inline]
+        fn read_branch(&mut self, branch: usize, decoder: &mut __avro::Decoder<'__de>, reading: impl __avro::Reading) -> __avro::Result<()> {
+            match branch { #read _ => {} }
+            __Result::Err(__avro::no_value())
+        }
+    };
+    let codec = Codec {
+        write: quote!(<Self as __avro::Encode>::write_branch(self, 0, encoder)),
+        blank,
+        has_blank: quote!([#have_blanks].contains(&true)),
+        read: quote!(__avro::read_union::<Self, __form::Plain>(self, decoder)),
+        adapt: quote!(__avro::adapt_union::<Self, __form::Plain>(self, decoder, planned)),
+        branches: (write_branch, read_branch),
+        from_view: quote!(match view { #from_view }),
+        ..Codec::default()
+    };
+    let stand_ins = each(branches, |index, _, branch| match branch {
+        Branch::Record(head, fields) => {
+            StandIn::new(input, index, fields).declaration(input, head, fields)
+        }
+        _ => TokenStream::new(),
+    });
+    let (codec, conversions) =
+        (impls::codec(input, codec), input.is_generated().then(|| conversions(input, branches)));
+    quote!(#codec #stand_ins #conversions)
+}
+
+/// `From` each branch's type, unless two have the same, as two units of jiff's `Time` do.
+fn conversions(input: &Input, branches: &[Variant<Branch>]) -> TokenStream {
+    let Input { ident, generics, .. } = input;
+    let mut uses = std::collections::HashMap::new();
+    input
+        .values()
+        .iter()
+        .for_each(|value| *uses.entry(value.ty.to_token_stream().to_string()).or_insert(0) += 1);
+    each(branches, |_, variant, branch| {
+        let Branch::Value(value) = branch else { return TokenStream::new() };
+        let (ty, source) = (&value.ty, boxed_record(&value.ty).unwrap_or(&value.ty));
+        if uses[&ty.to_token_stream().to_string()] > 1 {
+            return TokenStream::new();
+        }
+        quote! {
+            #[automatically_derived]
+            impl #generics ::core::convert::From<#source> for #ident #generics {
+                #[inline]
+                fn from(value: #source) -> Self { Self::#variant(<#ty as ::core::convert::From<#source>>::from(value)) }
+            }
+        }
+    })
+}
+
+fn boxed_record(ty: &Type) -> Option<&Type> {
+    match outermost(ty).filter(|(name, _)| name == "Box")?.1[..] {
+        [GenericArgument::Type(inner)] if outermost(inner)?.0 != "str" => Some(inner),
+        _ => None,
+    }
+}
+
+pub fn serde(input: &Input, branches: &[Variant<Branch>]) -> TokenStream {
+    let Input { ident, generics, .. } = input;
+    let form = |branch: &Branch| {
+        if let Branch::Value(value) = branch { Some(value.serde_form()) } else { None }
+    };
+    let serialize = each(branches, |index, variant, branch| match form(branch) {
+        Some(form) => {
+            quote!(Self::#variant(ref value) => __avro::serialize_branch::<Self, _, #form, _>(#index, value, serializer),)
+        }
+        None => quote!(Self::#variant => __avro::serialize_null::<Self, _>(#index, serializer),),
+    });
+    let deserialize = each(branches, |index, variant, branch| match form(branch) {
+        Some(form) => {
+            quote!(#index => __avro::deserialize_branch::<_, _, #form, _>(access, Self::#variant),)
+        }
+        None => quote!(#index => access.unit_variant().map(|()| Self::#variant),),
+    });
+    let null = branches
+        .iter()
+        .find(|branch| matches!(branch.content, Branch::Null))
+        .map(|branch| &branch.ident);
+    let has_null = null.is_some();
+    let null = null.map_or(quote!(None), |variant| quote!(Some(Self::#variant)));
+    let support = quote! {
+        #[automatically_derived]
+        impl __avro::DeserializeUnion for #ident {
+            #[inline]
+            fn null() -> ::core::option::Option<Self> { ::core::option::Option::#null }
+            fn deserialize_branch_at<'de, __A: __serde::de::VariantAccess<'de>>(branch: usize, access: __A) -> __Result<Self, __A::Error> {
+                match branch {
+                    #deserialize
+                    _ => __Result::Err(__serde::de::Error::custom(__avro::no_value())),
+                }
+            }
+        }
+    };
+    let serde = impls::serde(
+        input,
+        quote!(match *self { #serialize }),
+        quote!(__avro::deserialize_union(deserializer)),
+        support,
+    );
+    let (name, tags) = (&input.label, branches.iter().map(|branch| &branch.name));
+    quote! {
+        #serde
+        #[automatically_derived]
+        impl #generics __avro::UnionShape for #ident #generics {
+            const NAME: &'static str = #name;
+            const BRANCHES: &'static [&'static str] = &[#(#tags),*];
+            const HAS_NULL: bool = #has_null;
+        }
+    }
+}

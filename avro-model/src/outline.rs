@@ -1,0 +1,177 @@
+//! What the compiler can know of a type's schema. A derive cannot see other types, so it compares
+//! these constants to find a field of the wrong type or an impossible union.
+
+use std::collections::HashMap;
+
+use crate::print::{Style, print};
+use crate::{Graph, Kind, Logical, NodeId, crc64_avro};
+
+/// A type's structure and logical types, as hashes.
+#[derive(Clone, Copy, Debug)]
+pub struct Outline {
+    /// Equal for types that have the same bytes and the same meaning.
+    pub hash: u64,
+    /// Why no schema can describe the type.
+    pub flaw: Option<&'static str>,
+    /// What tells it from other branches of a union; zero where that is not known.
+    branch: u64,
+    /// How many branches it has, if it is a union.
+    branches: Option<u32>,
+    has_null: bool,
+}
+
+const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
+
+const fn mix(one: u64, other: u64) -> u64 {
+    crc64_avro(&((one as u128) << 64 | other as u128).to_le_bytes()).wrapping_mul(BASE)
+}
+
+impl Outline {
+    /// The union without branches, to which [`Outline::or`] adds.
+    pub const UNION: Self = Self { branches: Some(0), ..Self::UNKNOWN };
+    /// A named type whose name depends on generic arguments.
+    pub const UNKNOWN: Self =
+        Self { hash: 0, flaw: None, branch: 0, branches: None, has_null: false };
+
+    /// A primitive type.
+    pub const fn primitive(name: &str) -> Self {
+        let branch = crc64_avro(name.as_bytes());
+        Self { hash: branch, branch, has_null: branch == crc64_avro(b"null"), ..Self::UNKNOWN }
+    }
+
+    /// A named type, with its [`Outlines::schema_hash`].
+    pub const fn named(full_name: &str, schema_hash: u64) -> Self {
+        let branch = crc64_avro(full_name.as_bytes());
+        Self { hash: mix(branch, schema_hash), branch, ..Self::UNKNOWN }
+    }
+
+    /// A fixed, whatever its name.
+    pub const fn fixed(size: usize) -> Self {
+        Self { hash: mix(crc64_avro(b"fixed"), size as u64), ..Self::UNKNOWN }
+    }
+
+    /// This fixed under a name that was not taken from a schema file.
+    #[must_use]
+    pub const fn called(self, full_name: &str) -> Self {
+        Self { branch: crc64_avro(full_name.as_bytes()), ..self }
+    }
+
+    /// An `array` or a `map` of this type.
+    #[must_use]
+    pub const fn inside(self, container: &str) -> Self {
+        let outer = Self::primitive(container);
+        Self { hash: mix(outer.hash, self.hash), flaw: self.flaw, ..outer }
+    }
+
+    /// This type with a logical type other than decimal.
+    #[must_use]
+    pub const fn logical(self, name: &str) -> Self {
+        Self { hash: mix(self.hash, crc64_avro(name.as_bytes())), ..self }
+    }
+
+    /// This type as a decimal.
+    #[must_use]
+    pub const fn decimal(self, precision: u32, scale: u32) -> Self {
+        Self { hash: mix(self.hash, mix(precision as u64, scale as u64)), ..self }
+    }
+
+    /// This union with one more branch, or with the branches of another.
+    #[must_use]
+    pub const fn or(self, next: Self) -> Self {
+        let (Some(before), added) =
+            (self.branches, if let Some(count) = next.branches { count } else { 1 })
+        else {
+            return Self::UNION.or(self).or(next);
+        };
+        let union = Self {
+            hash: self.hash.wrapping_mul(BASE.wrapping_pow(added)).wrapping_add(next.hash),
+            flaw: if self.flaw.is_some() { self.flaw } else { next.flaw },
+            branch: 0,
+            branches: Some(before + added),
+            has_null: self.has_null || next.has_null,
+        };
+        union.flawed_if(
+            self.has_null && next.has_null,
+            "a union cannot hold null twice: remove one `Option`, or put the inner one in a struct",
+        )
+    }
+
+    /// This type, with a flaw if `is_flawed`.
+    #[must_use]
+    pub const fn flawed_if(self, is_flawed: bool, flaw: &'static str) -> Self {
+        if is_flawed { Self { flaw: Some(flaw), ..self } } else { self }
+    }
+
+    /// The branch at `position` of an enum's, with a flaw if it cannot stand beside those before it.
+    pub const fn as_branch(all: &[Self], position: usize) -> Self {
+        let (this, mut earlier) = (all[position], 0);
+        while earlier < position && (this.branch == 0 || all[earlier].branch != this.branch) {
+            earlier += 1;
+        }
+        this.flawed_if(this.branches.is_some(), "a union cannot hold another union: give this variant named fields, which makes it a record")
+            .flawed_if(earlier < position, "an earlier variant has the same Avro type: give this one named fields, which makes it a record")
+    }
+}
+
+/// The outlines of a graph's types.
+pub struct Outlines<'g> {
+    graph: &'g Graph,
+    positions: HashMap<NodeId, usize>,
+    /// For each named type, the hash of its own definition and the named types in that.
+    definitions: Vec<(u64, Vec<usize>)>,
+}
+
+impl<'g> Outlines<'g> {
+    /// Hashes each definition.
+    pub fn new(graph: &'g Graph) -> Self {
+        let positions: HashMap<_, _> = graph.named_types().map(|(_, id)| id).zip(0..).collect();
+        let definition = |id: NodeId| {
+            let (mut pending, mut uses) = (graph[id].kind.children(), Vec::new());
+            while let Some(inner) = pending.pop() {
+                match positions.get(&inner) {
+                    Some(position) => uses.push(*position),
+                    None => pending.extend(graph[inner].kind.children()),
+                }
+            }
+            (mix(crc64_avro(print(graph, id, Style::OwnResolution).as_bytes()), 0), uses)
+        };
+        let definitions = graph.named_types().map(|(_, id)| definition(id)).collect();
+        Self { graph, positions, definitions }
+    }
+
+    /// A hash of all that resolution looks at, in a named type and in every type that it reaches.
+    pub fn schema_hash(&self, named: NodeId) -> u64 {
+        let (mut pending, mut is_counted, mut sum) =
+            (vec![self.positions[&named]], vec![false; self.definitions.len()], 0_u64);
+        while let Some(position) = pending.pop() {
+            if !std::mem::replace(&mut is_counted[position], true) {
+                sum = sum.wrapping_add(self.definitions[position].0);
+                pending.extend(&self.definitions[position].1);
+            }
+        }
+        sum
+    }
+
+    /// The hashes that a Rust type for `id` may have: a fixed can be a named type, or its bare value.
+    pub fn accepted(&self, id: NodeId) -> [u64; 2] {
+        [true, false].map(|names_fixed| self.outline(id, names_fixed).hash)
+    }
+
+    fn outline(&self, id: NodeId, names_fixed: bool) -> Outline {
+        let (node, inner) = (&self.graph[id], |id: &NodeId| self.outline(*id, names_fixed));
+        let structure = match (&node.kind, node.name()) {
+            (Kind::Fixed(size), _) if !names_fixed => Outline::fixed(*size),
+            (_, Some(name)) => return Outline::named(name.full(), self.schema_hash(id)),
+            (Kind::Array(item) | Kind::Map(item), _) => inner(item).inside(node.kind.type_name()),
+            (Kind::Union(branches), _) => {
+                branches.iter().map(inner).fold(Outline::UNION, Outline::or)
+            }
+            (kind, _) => Outline::primitive(kind.type_name()),
+        };
+        match node.logical {
+            Some(Logical::Decimal { precision, scale }) => structure.decimal(precision, scale),
+            Some(logical) => structure.logical(logical.name()),
+            None => structure,
+        }
+    }
+}

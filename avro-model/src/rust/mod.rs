@@ -1,0 +1,10 @@
+//! How Avro's names and types become Rust's. The generator and the derive share it, and it changes
+//! in any release together with them.
+
+mod forms;
+mod mapping;
+mod names;
+
+pub use forms::{Form, words};
+pub use mapping::{LARGEST_BYTE_ARRAY, expectation, scalar_type};
+pub use names::{Case, Scope};

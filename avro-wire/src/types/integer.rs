@@ -1,0 +1,50 @@
+//! Integers that Avro lacks, as the narrowest of int and long that serves. Nothing wraps around.
+
+use std::any::type_name;
+use std::fmt::Display;
+use std::marker::PhantomData;
+
+use crate::form::{Int, Plain};
+use crate::{Adapter, AdapterError};
+
+pub struct InRange<V, W>(PhantomData<(V, W)>);
+
+impl<V: Copy + Default + Display + TryFrom<W>, W: Copy + Display + TryFrom<V>> Adapter
+    for InRange<V, W>
+{
+    type Value = V;
+    type Wire = W;
+
+    #[inline]
+    fn to_wire(value: &V) -> Result<W, AdapterError> {
+        W::try_from(*value).map_err(|_| {
+            outside(value, if size_of::<W>() == 4 { "Avro's int" } else { "Avro's long" })
+        })
+    }
+
+    #[inline]
+    fn from_wire(wire: W) -> Result<V, AdapterError> {
+        V::try_from(wire).map_err(|_| outside(&wire, type_name::<V>()))
+    }
+
+    #[inline]
+    fn placeholder() -> V {
+        V::default()
+    }
+}
+
+#[cold]
+fn outside(value: &dyn Display, range: &str) -> AdapterError {
+    format!("{value} is outside the range of {range}").into()
+}
+
+macro_rules! in_range {
+    ($wire:ty, $form:ty: $($value:ty),+) => {$(
+        crate::__adapt!($value, $form, InRange<$value, $wire>, Plain);
+    )+};
+}
+
+in_range!(i32, Plain: i8, i16, u16);
+in_range!(i64, Plain: u32, u64, isize, usize);
+// In its plain form, `u8` would make `Vec<u8>` an array.
+in_range!(i32, Int: u8, u32);
