@@ -32,7 +32,7 @@ pub(crate) fn file(declarations: &[Declaration]) -> String {
     }
     // The schemas decide names, sizes and docs, and a program seldom uses every type.
     let allow = quote! {
-        #[allow(dead_code, missing_docs, non_camel_case_types, non_snake_case, unreachable_pub, unused_qualifications)]
+        #[allow(dead_code, missing_docs, non_camel_case_types, non_snake_case, unreachable_pub, unused_qualifications, unused_variables)]
         #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
     };
     let items = root.into_items();
@@ -94,7 +94,7 @@ impl Emitter<'_> {
                         self.value(&field.content.value),
                     );
                     let (builder, name) =
-                        (has_builder.then(|| builder_settings(field)), ident(&field.name));
+                        (has_builder.then(|| builder_settings(field, &ty)), ident(&field.name));
                     quote!(#head #builder pub #name: #ty)
                 });
                 quote!(pub struct #name { #(#fields),* })
@@ -285,6 +285,7 @@ impl Emitter<'_> {
 /// bon leaves an `Option` as `None` by itself, and has rules of its own for names.
 fn builder_settings(
     Member { name, content: Field { value, encoded_default }, attributes, .. }: &Member<Field>,
+    ty: &TokenStream,
 ) -> TokenStream {
     let is_optional =
         !value.form.nulls_last.is_empty() && matches!(value.ty, Type::Option(_) | Type::Custom(_));
@@ -302,7 +303,7 @@ fn builder_settings(
             (form.spell(FORMS).as_deref().map(rust), Literal::byte_string(encoded));
         settings.extend(is_optional.then(|| quote!(required)));
         settings
-            .push(quote!(default = ::avro_wire::__private::decode_default::<_, #form>(#encoded)));
+            .push(quote!(default = ::avro_wire::__private::decode_default::<#ty, #form>(#encoded)));
     }
     let is_text = |ty: &Type| matches!(ty, Type::Scalar(Scalar { borrowed: Some(_), .. }));
     let takes_into = is_text(&value.ty)

@@ -133,6 +133,8 @@ pub struct Expected {
 #[derive(Clone)]
 pub struct Adapter {
     pub path: Type,
+    /// The type that it converts.
+    pub value: Type,
     pub wire_form: Option<TokenStream>,
 }
 

@@ -48,11 +48,13 @@ impl Json {
             .map(|value| Self::from_ast(&value))
     }
 
-    /// The JSON for people and for diffs. In a schema, each field starts a line.
-    pub fn pretty(&self) -> String {
-        let mut text = String::new();
-        self.write_pretty(0, &mut text);
-        text + "\n"
+    /// A schema laid out for people and for diffs, with each field starting a line. Text that is
+    /// not JSON stays as it is.
+    pub fn lay_out(text: &str) -> String {
+        let Some(json) = Self::parse(text) else { return text.to_owned() };
+        let mut lines = String::new();
+        json.write_pretty(0, &mut lines);
+        lines + "\n"
     }
 
     fn write_pretty(&self, depth: usize, text: &mut String) {

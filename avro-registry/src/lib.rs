@@ -18,6 +18,7 @@
 
 mod check;
 mod contract;
+mod derived;
 mod embedded;
 mod error;
 #[cfg(feature = "http")]
@@ -29,6 +30,9 @@ mod table;
 pub use avro_model::Level;
 pub use check::{Check, Outcome, Problem, Report, Status, Verdict, diff};
 pub use contract::{Contract, Role, Subject, Waiver};
+#[cfg(feature = "http")]
+pub use derived::assert_contract_with_registry;
+pub use derived::{assert_contract, export_schema};
 pub use embedded::Embedded;
 pub use error::{Error, ErrorKind};
 #[cfg(feature = "http")]

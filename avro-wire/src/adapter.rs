@@ -8,8 +8,9 @@ pub type AdapterError = Box<dyn std::error::Error + Send + Sync>;
 
 /// Gives a type the schema and the bytes of another, for `#[avro(with = ..)]`.
 ///
-/// On a field it also reaches a value inside `Option`, `Vec` and maps. On a type it replaces the
-/// derived codec, which suits a type that validates its content.
+/// On a field it applies to the value inside any `Option`, `Vec` or map with `String` keys; to adapt
+/// one of those whole, give it a type alias. On a type it replaces the derived codec, which suits a
+/// type that validates its content.
 ///
 /// ```
 /// use std::net::IpAddr;

@@ -1,12 +1,13 @@
 //! Times generated code beside apache-avro, serde_avro_fast and prost, and prints Markdown tables.
 //! The method is in docs/performance.md.
 //!
-//! Arguments choose sections (`codec`, `evolution`, `planning`, `contracts`). A path to an `.avsc` file adds
+//! Arguments choose sections (`codec`, `derived`, `evolution`, `planning`, `contracts`). A path to an `.avsc` file adds
 //! that schema to `planning`.
 
 mod codec;
 mod contracts;
 mod data;
+mod derived;
 mod evolution;
 mod peers;
 mod protobuf;
@@ -84,6 +85,14 @@ fn main() {
                 race::geometric_mean(&speed_ups.map(|row| row[index]))
             );
         }
+    }
+    if is_wanted("derived") {
+        table("Workload | Encode | Owned | In place | Borrowed");
+        derived::run::<_, derived::Order>(&order);
+        derived::run::<_, derived::User>(&user);
+        derived::run::<_, derived::Logline>(&logline);
+        derived::run::<_, derived::Cdc>(&cdc);
+        derived::run::<_, derived::Telemetry>(&telemetry);
     }
     if is_wanted("evolution") {
         table("Workload | Evolved, ns | Same schema | Faster peer | Over the peer | Overhead");

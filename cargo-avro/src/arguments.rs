@@ -99,7 +99,7 @@ pub struct Pull {
     /// Save files here, and not in the first folder of avro.toml's schemas.
     #[arg(long, value_name = "FOLDER")]
     pub out: Option<PathBuf>,
-    /// Replace files that hold another schema.
+    /// Replace files that hold another schema, and snapshots that the registry lacks.
     #[arg(long)]
     pub force: bool,
     /// The registry, in place of SCHEMA_REGISTRY_URL.
@@ -115,7 +115,7 @@ pub struct Register {
     #[arg(long)]
     pub dry_run: bool,
     /// Also set each subject's level: to this one, or else to the one in avro.toml.
-    #[arg(long, value_name = "LEVEL", alias = "level")]
+    #[arg(long, value_name = "LEVEL")]
     pub set_level: Option<Option<Level>>,
     /// The registry, in place of SCHEMA_REGISTRY_URL.
     #[arg(long, value_name = "URL")]

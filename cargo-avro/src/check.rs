@@ -46,7 +46,7 @@ pub fn against_commit(scope: &Scope, reference: &str) -> Result<Report> {
     if contracts.is_empty() {
         return diff_folders(scope, reference);
     }
-    let mut has_history = false;
+
     let report = each(&contracts, |contract| {
         let commit = Commit::find(&contract.root, reference)?;
         // A contract that was invalid then must not stop the commit that mends it.
@@ -54,18 +54,26 @@ pub fn against_commit(scope: &Scope, reference: &str) -> Result<Report> {
             .file(Contract::FILE)?
             .and_then(|source| Contract::from_source(&contract.root, source).ok());
         let old = commit.schemas(&former.as_ref().unwrap_or(contract).schemas)?;
-        has_history |= !old.roots().is_empty();
+
         Ok(Check::new(contract, &schemas_of(contract)?).against_schemas(
             &old,
             former.as_ref(),
             contract.load_lock()?.as_ref(),
         ))
     });
-    if !has_history && report.outcome() == Outcome::Compatible {
+    let is_compared = report
+        .verdicts
+        .iter()
+        .any(|verdict| !matches!(verdict.status, Status::New | Status::Derived));
+    let expects_history = contracts
+        .iter()
+        .flat_map(|contract| &contract.subjects)
+        .any(|subject| !subject.is_new && subject.type_name.is_some());
+    if expects_history && !is_compared && report.outcome() == Outcome::Compatible {
         return Err(failure(
             "nothing-to-check",
             format!("{reference} has none of these schemas"),
-            "name a commit that has them",
+            "name a commit that has them, or mark the subjects `new = true`",
         ));
     }
     require_work(report)

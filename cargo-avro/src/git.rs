@@ -33,18 +33,49 @@ impl<'c> Commit<'c> {
 
     /// The set is empty if the commit has none of `paths`.
     pub fn schemas(&self, paths: &[PathBuf]) -> Result<SchemaSet> {
-        let options = ["ls-tree", "-r", "-z", "--name-only", &self.id, "--"].map(OsStr::new);
-        let listing =
-            self.git(options.into_iter().chain(paths.iter().map(|path| path.as_os_str())), "")?;
-        let is_wanted = |file: &&str| {
-            let mut below = paths.iter().filter_map(|path| {
-                Path::new(file).strip_prefix(path.strip_prefix(".").unwrap_or(path)).ok()
-            });
-            below.any(|rest| rest.as_os_str().is_empty() || is_schema_file(rest))
+        let paths: Vec<_> = paths.iter().map(|path| self.behind_links(path)).collect();
+        let options = ["ls-tree", "-r", "-z", &self.id, "--"].map(OsStr::new);
+        let listing = self.git(
+            options.into_iter().chain(paths.iter().map(|path| {
+                if path.as_os_str().is_empty() { OsStr::new(".") } else { path.as_os_str() }
+            })),
+            "",
+        )?;
+        let mut files = Vec::new();
+        for (mode, file) in
+            listing.split_terminator('\0').filter_map(|entry| entry.split_once('\t'))
+        {
+            let Some(below) = paths.iter().find_map(|path| Path::new(file).strip_prefix(path).ok())
+            else {
+                continue;
+            };
+            // A commit holds neither a submodule's files nor those behind a link to a folder.
+            if mode.starts_with("160000")
+                || (mode.starts_with("120000") && self.folder.join(file).is_dir())
+            {
+                let message = format!(
+                    "{file} is a submodule or a link to a folder, whose schemas {} does not hold",
+                    self.reference
+                );
+                return Err(failure(
+                    "git",
+                    message,
+                    "check against the lock, or list a link's target in `schemas` itself",
+                ));
+            }
+            files.extend((below.as_os_str().is_empty() || is_schema_file(below)).then_some(file));
+        }
+        Ok(SchemaSet::parse(self.read(&files)?)?)
+    }
+
+    /// The shortest way to a path that leads through no link, as git lists it.
+    fn behind_links(&self, path: &Path) -> PathBuf {
+        let real = |path: &Path| self.folder.join(path).canonicalize();
+        let (Ok(from), Ok(to)) = (real(Path::new(".")), real(path)) else {
+            return path.strip_prefix(".").unwrap_or(path).to_owned();
         };
-        Ok(SchemaSet::parse(
-            self.read(&Vec::from_iter(listing.split_terminator('\0').filter(is_wanted)))?,
-        )?)
+        let shared = from.iter().zip(&to).take_while(|(one, other)| one == other).count();
+        from.iter().skip(shared).map(|_| OsStr::new("..")).chain(to.iter().skip(shared)).collect()
     }
 
     /// Those of `files` that exist.

@@ -22,8 +22,10 @@ pub fn init(schemas: &[String], output: &mut Output) -> Result<Report> {
         ));
     }
     // A crate that starts by pulling has no schemas yet.
-    let set = schema_files(schemas.iter().map(|path| root.join(path)))
-        .map_or(SchemaSet::parse([]), |files| SchemaSet::load(files, &SchemaLimits::default()))?;
+    let set = match schema_files(schemas.iter().map(|path| root.join(path))) {
+        Err(_) if schemas == [Contract::DEFAULT_SCHEMAS] => SchemaSet::parse([])?,
+        files => SchemaSet::load(files?, &SchemaLimits::default())?,
+    };
     let mut subjects = BTreeMap::new();
     for name in outermost_types(&set) {
         let topic =
@@ -56,7 +58,17 @@ pub fn init(schemas: &[String], output: &mut Output) -> Result<Report> {
     } else {
         output.action("Next", &format!("call `avro_codegen::compile({schemas:?})` from build.rs"));
     }
-    output.action("Next", "check the subjects' names, and run `cargo avro pull`, or without a registry, `cargo avro snapshot`");
+    let edit = if subjects.is_empty() {
+        "no file has a named type at its top, so list the subjects yourself"
+    } else {
+        "check the subjects' names"
+    };
+    output.action(
+        "Next",
+        &format!(
+            "{edit}; then run `cargo avro pull`, or without a registry, `cargo avro snapshot`"
+        ),
+    );
     Ok(Report::default())
 }
 

@@ -9,13 +9,15 @@ mod pull;
 mod register;
 mod workspace;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use arguments::{Arguments, Command};
 use avro_model::{Diagnostic, SchemaLimits, SchemaSet};
 use avro_registry::{Error, Outcome, Report};
-use clap::Parser;
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser};
 use output::Output;
 
 type Result<T> = std::result::Result<T, Error>;
@@ -25,7 +27,20 @@ fn main() -> ExitCode {
     let given = std::env::args_os()
         .enumerate()
         .filter(|(position, argument)| *position != 1 || argument != "avro");
-    let Arguments { command, format } = Arguments::parse_from(given.map(|(_, argument)| argument));
+    let given: Vec<_> = given.map(|(_, argument)| argument).collect();
+    // Errors repeat a stray argument, and a URL can hold a password.
+    let is_stray_url = |pair: &[OsString]| {
+        pair[0] != "--registry"
+            && pair[1]
+                .to_str()
+                .is_some_and(|text| text.contains("://") && !text.starts_with("--registry="))
+    };
+    if given.windows(2).any(is_stray_url) {
+        Arguments::command()
+            .error(ErrorKind::UnknownArgument, "a registry's URL goes after `--registry`")
+            .exit();
+    }
+    let Arguments { command, format } = Arguments::parse_from(given);
     let mut output = Output::new(format);
     let report = run(command, &mut output).unwrap_or_else(Report::from);
     ExitCode::from(match output.finish(&report) {

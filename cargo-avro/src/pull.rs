@@ -4,8 +4,12 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use avro_model::{Diagnostic, Json, SchemaLimits, SchemaSet, Source, closest, schema_files};
-use avro_registry::{BlockingClient, Contract, Lock, Origin, Registry, Report, write_atomically};
+use avro_model::{
+    Diagnostic, Json, Schema, SchemaLimits, SchemaSet, Source, closest, schema_files,
+};
+use avro_registry::{
+    BlockingClient, Contract, Lock, Origin, Registry, Report, Subject, write_atomically,
+};
 
 use crate::arguments::{Pull, connect};
 use crate::output::Output;
@@ -22,7 +26,7 @@ pub fn pull(request: &Pull, output: &mut Output) -> Result<Report> {
     let live = fetch(&registry, &contracts, &request.subjects, output)?;
     let locks = contracts
         .iter()
-        .map(|contract| next_lock(contract, &live, &registry))
+        .map(|contract| next_lock(contract, &live, &registry, request.force))
         .collect::<Result<Vec<_>>>()?;
 
     let mut files = Files { request, live: &live, texts: BTreeMap::new() };
@@ -43,11 +47,18 @@ pub fn pull(request: &Pull, output: &mut Output) -> Result<Report> {
         files.add(subject, owner)?;
     }
     for contract in &contracts {
-        without_type(contract)
-            .into_iter()
-            .try_for_each(|subject| files.add(subject, Some(contract)))?;
+        for subject in without_type(contract) {
+            files.add(&subject.name, Some(contract))?;
+            // The file was there already, so the type's name is wrong.
+            if files.texts.is_empty() && live.history(&subject.name).is_some() {
+                subject.schema(&contract.load_schemas(&SchemaLimits::default())?)?;
+            }
+        }
     }
 
+    if !files.texts.is_empty() {
+        contracts.iter().try_for_each(|contract| files.require_usable(contract))?;
+    }
     for (path, text) in &files.texts {
         write_atomically(path, text)?;
         output.action("Wrote", &path.display().to_string());
@@ -59,15 +70,38 @@ pub fn pull(request: &Pull, output: &mut Output) -> Result<Report> {
     Ok(Report::default())
 }
 
-fn next_lock(contract: &Contract, live: &Lock, registry: &BlockingClient) -> Result<Lock> {
+fn next_lock(
+    contract: &Contract,
+    live: &Lock,
+    registry: &BlockingClient,
+    force: bool,
+) -> Result<Lock> {
     // A damaged lock is not replaced, because it may be a subject's only history.
     let (old, mut lock) =
         (contract.load_lock()?.unwrap_or_default(), live.subset(&contract.subject_names()));
     for (subject, history) in
         old.subjects().filter_map(|subject| Some((subject, old.history(subject)?)))
     {
-        if history.origin == Origin::Snapshot && lock.history(subject).is_none() {
-            lock.insert(subject, history.clone());
+        let is_snapshot = history.origin == Origin::Snapshot;
+        if lock.history(subject).is_none()
+            && (is_snapshot || contract.subject(subject).is_some_and(|listed| listed.is_new))
+        {
+            lock.adopt(subject, &old);
+        } else if is_snapshot && !force {
+            let registered = lock.parse_versions(subject, true)?;
+            let recorded = old.parse_versions(subject, true)?;
+            if let Some((number, _)) = recorded.iter().find(|(_, schema)| {
+                !registered.iter().any(|(_, other)| other.resolves_like(schema))
+            }) {
+                let message = format!(
+                    "the registry lacks version {number} of {subject}, which only a snapshot in the lock records"
+                );
+                return Err(failure(
+                    "history-lost",
+                    message,
+                    "register that schema too, or pass `--force` to drop it",
+                ));
+            }
         }
     }
     let missing: Vec<_> = contract
@@ -87,7 +121,7 @@ fn next_lock(contract: &Contract, live: &Lock, registry: &BlockingClient) -> Res
 }
 
 /// The subjects whose types no schema file defines yet. Files that do not parse may define any.
-fn without_type(contract: &Contract) -> Vec<&str> {
+fn without_type(contract: &Contract) -> Vec<&Subject> {
     let schemas = match schema_files(contract.schema_paths()) {
         Ok(files) => SchemaSet::load(files, &SchemaLimits::default()),
         Err(_) if contract.schemas.len() == 1 => SchemaSet::parse([]),
@@ -97,7 +131,7 @@ fn without_type(contract: &Contract) -> Vec<&str> {
         .subjects
         .iter()
         .filter(|subject| schemas.as_ref().is_ok_and(|schemas| subject.schema(schemas).is_err()));
-    lacking.map(|subject| subject.name.as_str()).collect()
+    lacking.collect()
 }
 
 /// The schema files to write.
@@ -111,11 +145,26 @@ impl Files<'_> {
     /// Adds a subject's latest version, with its references inlined.
     fn add(&mut self, subject: &str, owner: Option<&Contract>) -> Result<()> {
         let Some(latest) = self.live.versions(subject).last() else { return Ok(()) };
-        let json = self.live.parse_version(subject, latest)?.to_json();
-        let text = Json::parse(&json).map_or(json, |json| json.pretty());
-        let path = self.folder(owner).join(file_name(subject));
-        let holds_other =
-            |existing: String| Json::parse(Source::new("", &existing).text()) != Json::parse(&text);
+        let schema = self.live.parse_version(subject, latest)?;
+        let text = Json::lay_out(&schema.to_json());
+        // A second file with the same type would conflict with the first.
+        let existing = owner.filter(|_| self.request.out.is_none()).and_then(|contract| {
+            SchemaSet::load(contract.schema_paths(), &SchemaLimits::default()).ok()
+        });
+        let is_its_file = |set: &SchemaSet, root| {
+            schema.name().is_some() && set.graph()[root].name() == schema.name()
+        };
+        let own_file = existing.and_then(|set| {
+            set.roots()
+                .iter()
+                .zip(set.source_names())
+                .find(|(root, _)| is_its_file(&set, **root))
+                .map(|(_, file)| PathBuf::from(file))
+        });
+        let path = own_file.unwrap_or_else(|| self.folder(owner).join(file_name(subject)));
+        let holds_other = |existing: String| {
+            Schema::parse(&existing).map_or(true, |existing| existing.to_json() != schema.to_json())
+        };
         if !self.request.force
             && path.exists()
             && fs::read_to_string(&path).map_or(true, holds_other)
@@ -126,6 +175,9 @@ impl Files<'_> {
                 "pass `--force` to replace it",
             ));
         }
+        if path.exists() && !self.request.force {
+            return Ok(());
+        }
         if self.texts.insert(path.clone(), text.clone()).is_some_and(|other| other != text) {
             return Err(failure(
                 "file-exists",
@@ -134,6 +186,34 @@ impl Files<'_> {
             ));
         }
         Ok(())
+    }
+
+    /// The crate's schemas must still fit together, and have each subject's type.
+    fn require_usable(&self, contract: &Contract) -> Result<()> {
+        let folders = contract.schema_paths();
+        let added: Vec<_> = self
+            .texts
+            .iter()
+            .filter(|(path, _)| folders.iter().any(|folder| path.starts_with(folder)))
+            .collect();
+        if added.is_empty() {
+            return Ok(());
+        }
+        let kept = schema_files(&folders)
+            .unwrap_or_default()
+            .into_iter()
+            .filter(|file| !self.texts.contains_key(file));
+        let kept = kept.filter_map(|file| {
+            Some(Source::new(file.to_string_lossy(), &fs::read_to_string(&file).ok()?))
+        });
+        let schemas = SchemaSet::parse(
+            kept.chain(added.iter().map(|(path, text)| Source::new(path.to_string_lossy(), text))),
+        )?;
+        contract
+            .subjects
+            .iter()
+            .filter(|subject| self.live.history(&subject.name).is_some())
+            .try_for_each(|subject| subject.schema(&schemas).map(drop))
     }
 
     fn folder(&self, owner: Option<&Contract>) -> PathBuf {

@@ -56,19 +56,24 @@ pub fn register(request: &Register, output: &mut Output) -> Result<Report> {
     }
     report.verdicts.clear();
 
-    let mut sender =
-        Sender { request, registry: &registry, live: &live, numbers: HashMap::new(), output };
-    if let Err(error) = plan.iter().try_for_each(|registration| sender.send(registration)) {
-        let outcome = if error.kind() == ErrorKind::Incompatible {
-            Outcome::Incompatible
-        } else {
-            Outcome::Unchecked
-        };
-        for diagnostic in error.diagnostics() {
-            let mut problem = Problem::from(diagnostic.clone());
-            problem.outcome = outcome;
-            report.problems.push(problem);
+    let mut sender = Sender {
+        request,
+        registry: &registry,
+        live: &live,
+        numbers: HashMap::new(),
+        objections: Vec::new(),
+        output,
+    };
+    match plan.iter().try_for_each(|registration| sender.send(registration)) {
+        Err(error) if error.kind() == ErrorKind::Incompatible => {
+            sender.objections.extend_from_slice(error.diagnostics())
         }
+        Err(error) => report.extend(error.into()),
+        Ok(()) => {}
+    }
+    for mut problem in sender.objections.into_iter().map(Problem::from) {
+        problem.outcome = Outcome::Incompatible;
+        report.problems.push(problem);
     }
     Ok(report)
 }
@@ -125,6 +130,8 @@ struct Sender<'s> {
     live: &'s Lock,
     /// The version that each subject's schema has become; none in a dry run.
     numbers: HashMap<String, Option<u32>>,
+    /// What the server said against the schemas in a dry run.
+    objections: Vec<Diagnostic>,
     output: &'s mut Output,
 }
 
@@ -164,7 +171,21 @@ impl Sender<'_> {
             return Ok(Some(version.number));
         }
         if self.request.dry_run {
-            self.output.action("Would register", name);
+            // The server's verdict holds only at its present level, and for references that it has.
+            let can_ask = self.request.set_level.is_none() && references.is_empty();
+            let objections = if can_ask {
+                self.registry.objections(name, &RawSchema::avro(text))?
+            } else {
+                Vec::new()
+            };
+            self.objections.extend(objections.iter().map(|objection| {
+                Diagnostic::error(
+                    "incompatible",
+                    format!("the registry would refuse {name}: {objection}"),
+                )
+            }));
+            self.output
+                .action(if objections.is_empty() { "Would register" } else { "Would fail" }, name);
             return Ok(None);
         }
         let reference = |(name, subject): &(String, String)| {

@@ -41,7 +41,15 @@ impl Scope {
 
     /// The contracts of the crates, of which there may be none.
     pub fn any_contracts(&self) -> Result<Vec<Contract>> {
-        self.folders()?.iter().filter_map(|folder| Contract::load(folder).transpose()).collect()
+        let mut contracts: Vec<_> = self
+            .folders()?
+            .iter()
+            .filter_map(|folder| Contract::load(folder).transpose())
+            .collect::<Result<_>>()?;
+        if contracts.iter().any(|contract| !contract.subjects.is_empty()) {
+            contracts.retain(|contract| !contract.subjects.is_empty());
+        }
+        Ok(contracts)
     }
 
     /// The contracts of the crates, of which there is at least one.

@@ -5,7 +5,7 @@ mod boxes;
 mod layout;
 mod types;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use avro_model::rust::{Case, Scope};
 use avro_model::{Diagnostic, Graph, Kind, Logical, Node, NodeId, Outlines, SchemaSet};
@@ -47,6 +47,7 @@ pub(crate) fn lower(
         .map(|position| lowering.declare(schemas, position))
         .collect();
     abilities::work_out(&mut declarations);
+    require_room_for_builders(&declarations)?;
 
     let mut layout = lowering.layout;
     for declaration in declarations.iter_mut().filter(|_| options.views) {
@@ -62,6 +63,23 @@ pub(crate) fn lower(
             ));
     }
     Ok(declarations)
+}
+
+/// bon's code names `Option` and `Some` without a path, and declares a type beside the record.
+fn require_room_for_builders(declarations: &[Declaration]) -> Result<(), Vec<Diagnostic>> {
+    let taken: HashSet<_> =
+        declarations.iter().map(|each| (&each.module, each.name.clone())).collect();
+    let clashes = declarations.iter().filter(|each| each.has_builder).filter_map(|each| {
+        let needed = ["Option".into(), "Some".into(), format!("{}Builder", each.name)];
+        let clash =
+            needed.into_iter().find(|name| taken.contains(&(&each.module, name.clone())))?;
+        let error = Diagnostic::error(
+            "invalid-option",
+            format!("`{}` cannot have a builder beside a type called `{clash}`", each.name),
+        );
+        Some(error.help("give `Config::builders` narrower selectors"))
+    });
+    Some(Vec::from_iter(clashes)).filter(|errors| !errors.is_empty()).map_or(Ok(()), Err)
 }
 
 /// What lies below a selector is at the same place below its Rust path.

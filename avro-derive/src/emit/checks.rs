@@ -2,9 +2,10 @@
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
 
 use super::describe::branch_outlines;
-use super::view::replace_self;
+use super::view::{regroup, replace_self};
 use crate::input::{Branch, Expected, Input, Origin, Shape};
 
 pub fn all(input: &Input) -> TokenStream {
@@ -16,21 +17,21 @@ pub fn all(input: &Input) -> TokenStream {
     for value in input.values() {
         let outline = value.outline();
         if let Some(Expected { hashes: [one, other], complaint }) = &value.expected {
-            checks.push(quote_spanned!(value.span()=> if !::core::matches!(#outline.hash, #one | #other) { ::core::panic!("{}", #complaint) }));
+            checks.push(quote_spanned!(value.ty.span()=> const _: () = if !::core::matches!(#outline.hash, #one | #other) { ::core::panic!("{}", #complaint) };));
         }
         if !input.is_generated() {
-            checks.push(quote_spanned!(value.span()=> if let ::core::option::Option::Some(flaw) = #outline.flaw { ::core::panic!("{}", flaw) }));
+            checks.push(quote_spanned!(value.ty.span()=> const _: () = if let ::core::option::Option::Some(flaw) = #outline.flaw { ::core::panic!("{}", flaw) };));
         }
     }
     if let (Shape::Union(variants), Origin::Code(_)) = (&input.shape, &input.origin) {
         let outlines = branch_outlines(input, variants);
         for (position, variant) in variants.iter().enumerate() {
             let span = if let Branch::Value(value) = &variant.content {
-                value.span()
+                value.ty.span()
             } else {
                 variant.ident.span()
             };
-            checks.push(quote_spanned!(span=> if let ::core::option::Option::Some(flaw) = __avro::Outline::as_branch(&[#(#outlines),*], #position).flaw { ::core::panic!("{}", flaw) }));
+            checks.push(quote_spanned!(span=> const _: () = if let ::core::option::Option::Some(flaw) = __avro::Outline::as_branch(&[#(#outlines),*], #position).flaw { ::core::panic!("{}", flaw) };));
         }
     }
     // A constant outside the impls has neither `Self` nor the type's lifetimes.
@@ -43,11 +44,11 @@ pub fn all(input: &Input) -> TokenStream {
     let checks = checks.map(|check| if lifetimes.is_empty() { check } else { make_static(check) });
     // Cargo watches the files that a crate includes.
     let files = if let Origin::Bound { files, .. } = &input.origin { &files[..] } else { &[] };
-    quote!(#(const _: () = #checks;)* #(const _: &[u8] = ::core::include_bytes!(#files);)*)
+    quote!(#(#checks)* #(const _: &[u8] = ::core::include_bytes!(#files);)*)
 }
 
 fn make_static(tokens: TokenStream) -> TokenStream {
-    use proc_macro2::{Group, Ident, TokenTree};
+    use proc_macro2::{Ident, TokenTree};
     let mut follows_tick = false;
     let replace = |token| {
         let is_lifetime = std::mem::replace(
@@ -56,9 +57,7 @@ fn make_static(tokens: TokenStream) -> TokenStream {
         );
         match token {
             TokenTree::Ident(name) if is_lifetime => Ident::new("static", name.span()).into(),
-            TokenTree::Group(group) => {
-                Group::new(group.delimiter(), make_static(group.stream())).into()
-            }
+            TokenTree::Group(group) => regroup(&group, make_static(group.stream())),
             other => other,
         }
     };

@@ -33,10 +33,7 @@ pub fn all(input: &Input) -> TokenStream {
             Shape::Union(branches) => {
                 (union::codec(input, branches), has_serde.then(|| union::serde(input, branches)))
             }
-            Shape::Adapted(adapter) => {
-                let ident = &input.ident;
-                (adapt(&quote!(#ident), &quote!(__form::Plain), adapter), None)
-            }
+            Shape::Adapted(adapter) => (adapt(&quote!(__form::Plain), adapter), None),
         };
         let schema = describe::all(input);
         quote!(#codec #serde #schema)
@@ -57,9 +54,7 @@ pub fn all(input: &Input) -> TokenStream {
 
 fn adapters(input: &Input) -> TokenStream {
     let each = input.adapters.iter().map(|(marker, adapter)| {
-        let path = &adapter.path;
-        let impls =
-            adapt(&quote!(<#path as ::avro_wire::Adapter>::Value), &quote!(#marker), adapter);
+        let impls = adapt(&quote!(#marker), adapter);
         quote! {
             struct #marker;
             impl __form::Form for #marker {
@@ -71,11 +66,7 @@ fn adapters(input: &Input) -> TokenStream {
     each.collect()
 }
 
-fn adapt(
-    value: &TokenStream,
-    form: &TokenStream,
-    Adapter { path, wire_form }: &Adapter,
-) -> TokenStream {
+fn adapt(form: &TokenStream, Adapter { path, value, wire_form }: &Adapter) -> TokenStream {
     let wire_form = impls::or_plain(wire_form.as_ref());
     quote!(::avro_wire::__adapt!(#value, #form, #path, #wire_form);)
 }

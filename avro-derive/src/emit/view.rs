@@ -1,6 +1,6 @@
 //! Views: the impls that tie one to its owned type, and the declaration of a derived one.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::quote;
 use syn::parse_quote;
 
@@ -115,14 +115,17 @@ pub fn derived(owned: &Input) -> Option<(TokenStream, Input)> {
 
 /// For a field's type that is used away from its declaration.
 pub fn replace_self(tokens: TokenStream, with: &dyn quote::ToTokens) -> TokenStream {
-    use proc_macro2::{Group, TokenTree};
     let replace = |token| match token {
         TokenTree::Ident(word) if word == "Self" => with.to_token_stream(),
-        TokenTree::Group(group) => {
-            TokenTree::from(Group::new(group.delimiter(), replace_self(group.stream(), with)))
-                .into()
-        }
+        TokenTree::Group(group) => regroup(&group, replace_self(group.stream(), with)).into(),
         other => other.into(),
     };
     tokens.into_iter().map(replace).collect()
+}
+
+/// The same brackets, at the same place, around other tokens.
+pub fn regroup(group: &Group, tokens: TokenStream) -> TokenTree {
+    let mut changed = Group::new(group.delimiter(), tokens);
+    changed.set_span(group.span());
+    changed.into()
 }

@@ -23,7 +23,7 @@ impl<'d> Reader<'d> {
         let head = |settings: &mut Settings<'_>| {
             members::head(settings, attrs, ident, ident.unraw().to_string(), None)
         };
-        if let Some(adapter) = value::adapter(settings) {
+        if let Some(adapter) = value::adapter(settings, ident) {
             if !generics.params.is_empty() {
                 self.mistakes.add::<()>(
                     generics,

@@ -77,6 +77,17 @@ fn layers(ty: &Type) -> impl Iterator<Item = &Type> {
     std::iter::successors(Some(ty), |ty| contained(ty))
 }
 
+/// The type that a field's adapter is for. It must be spelled out: an impl for the `Value` of
+/// another crate's adapter could overlap any other.
+fn adapted(ty: &Type) -> &Type {
+    let has_other_keys = |layer: &Type| {
+        outermost(layer).is_some_and(|(name, arguments)| name.ends_with("Map") && !matches!(arguments.first(), Some(GenericArgument::Type(key)) if is_called(key, "String")))
+    };
+    layers(ty)
+        .find(|layer| has_other_keys(layer) || contained(layer).is_none_or(is_text_or_bytes))
+        .unwrap_or(ty)
+}
+
 /// Only text and bytes lie in the input as they do in memory.
 pub fn can_be_decoded(ty: &Type) -> bool {
     layers(ty).all(|layer| match layer {
@@ -118,6 +129,7 @@ impl Reader<'_> {
                     marker.clone(),
                     Adapter {
                         path,
+                        value: adapted(ty).clone(),
                         wire_form: tokens(stated.map(|form| format!("{FORMS}{form}"))),
                     },
                 ));
@@ -140,10 +152,11 @@ impl Reader<'_> {
 }
 
 /// The `with` of a whole type.
-pub fn adapter(settings: &mut Settings<'_>) -> Option<Adapter> {
+pub fn adapter(settings: &mut Settings<'_>, ident: &syn::Ident) -> Option<Adapter> {
     let path = adapter_path(settings)?;
     Some(Adapter {
         path,
+        value: syn::parse_quote!(#ident),
         wire_form: tokens(stated_form(settings, None).map(|form| format!("{FORMS}{form}"))),
     })
 }

@@ -62,7 +62,7 @@ pub fn diff(old: &SchemaSet, new: &SchemaSet, level: Level) -> Report {
 }
 
 /// Top-level types come first, so that a finding's path starts from one.
-fn pairs(old: &SchemaSet, new: &SchemaSet) -> Vec<(String, Schema, Schema)> {
+pub(super) fn pairs(old: &SchemaSet, new: &SchemaSet) -> Vec<(String, Schema, Schema)> {
     let name_of = |id: NodeId, file: &str| {
         new.graph()[id].name().map_or(file_name(file), Name::full).to_owned()
     };
@@ -99,7 +99,7 @@ fn pairs(old: &SchemaSet, new: &SchemaSet) -> Vec<(String, Schema, Schema)> {
 }
 
 /// The type in `old` that has the name or an alias of `schema`.
-pub(super) fn former_self(schema: &Schema, old: &SchemaSet) -> Option<Schema> {
+fn former_self(schema: &Schema, old: &SchemaSet) -> Option<Schema> {
     let named = schema.graph()[schema.root()].named.as_ref()?;
     std::iter::once(&named.name).chain(&named.aliases).find_map(|name| old.get(name.full()))
 }

@@ -8,7 +8,7 @@ mod snapshot;
 use avro_model::{Diagnostic, Level, Schema, SchemaSet};
 
 use crate::error::Result;
-use crate::{Contract, History, Lock, Origin, Registry, Role, Subject};
+use crate::{Contract, History, Lock, Origin, Registry, Role, Subject, Version, Waiver};
 pub use diff::diff;
 use judge::{Judged, Versions};
 pub use report::{Outcome, Problem, Report, Status, Verdict};
@@ -60,7 +60,7 @@ impl<'c> Check<'c> {
     }
 
     /// Checks against `live`, which was [fetched](Registry::fetch) from `registry`. A subject
-    /// that is not there yet, but that a snapshot recorded in `lock`, is checked against that.
+    /// that need not be there yet, but that `lock` has, is checked against that.
     pub fn against_registry(
         &self,
         registry: &dyn Registry,
@@ -74,7 +74,7 @@ impl<'c> Check<'c> {
             }
             let recorded = lock.and_then(|lock| Some((lock, lock.history(&subject.name)?)));
             if let Some((lock, history)) =
-                recorded.filter(|(_, history)| history.origin == Origin::Snapshot)
+                recorded.filter(|(_, history)| subject.is_new || history.origin == Origin::Snapshot)
             {
                 let (status, level) =
                     self.against_history(subject, schema, lock, history, problems)?;
@@ -100,7 +100,17 @@ impl<'c> Check<'c> {
         old_contract: Option<&Contract>,
         lock: Option<&Lock>,
     ) -> Report {
-        let mut report = self.each_subject(|subject, schema, problems| {
+        // A commit has no version numbers. A waiver that it had already was for an earlier break.
+        let mut contract = self.contract.clone();
+        let key = |waiver: &Waiver| {
+            (waiver.subject.clone(), waiver.rule, waiver.path.clone(), waiver.version)
+        };
+        contract.waivers.retain(|waiver| {
+            old_contract
+                .is_none_or(|old| old.waivers.iter().all(|former| key(former) != key(waiver)))
+        });
+        let (check, pairs) = (Check::new(&contract, self.schemas), diff::pairs(old, self.schemas));
+        let mut report = check.each_subject(|subject, schema, problems| {
             let level = subject
                 .level
                 .or_else(|| Some(lock?.history(&subject.name)?.level))
@@ -108,14 +118,20 @@ impl<'c> Check<'c> {
             let former = old_contract
                 .and_then(|contract| contract.subject(&subject.name))
                 .unwrap_or(subject);
-            let Some(version) =
-                former.schema(old).ok().flatten().or_else(|| diff::former_self(schema, old))
-            else {
+            let paired = || {
+                pairs
+                    .iter()
+                    .find(|(.., new)| {
+                        std::ptr::eq(new.graph(), schema.graph()) && new.root() == schema.root()
+                    })
+                    .map(|(_, former, _)| former.clone())
+            };
+            let Some(version) = former.schema(old).ok().flatten().or_else(paired) else {
                 return Ok((Status::New, None));
             };
             let judged = judge::by_role(subject.role, schema, &[(None, version)], level);
             Ok((
-                self.settle(subject, judged, false, problems),
+                check.settle(subject, judged, false, problems),
                 subject.role.produces().then_some(level),
             ))
         });
@@ -163,22 +179,46 @@ impl<'c> Check<'c> {
                 .map(|(number, schema)| (Some(number), schema))
                 .collect())
         };
-        let equal_among = |versions: Versions<'_>| {
-            versions
-                .iter()
-                .find(|(_, version)| subject.role.produces() && version.resolves_like(schema))
-                .and_then(|(number, _)| *number)
+        let is_equal = |version: &&Version| {
+            subject.role.produces()
+                && lock
+                    .parse_version(&subject.name, version)
+                    .is_ok_and(|version| version.resolves_like(schema))
         };
         // Nearly every build has the latest version, which spares parsing the others.
         let has_waivers = self.contract.waivers.iter().any(|waiver| waiver.subject == subject.name);
-        if subject.role == Role::Producer
-            && !has_waivers
-            && let Some(number) = equal_among(&parse(false)?)
-        {
-            return Ok((Status::Registered(number), Some(level)));
+        let latest = history.versions.last().filter(is_equal);
+        if let (Some(latest), Role::Producer, false) = (latest, subject.role, has_waivers) {
+            return Ok((Status::Registered(latest.number), Some(level)));
         }
-        let versions = parse(true)?;
-        let equal = equal_among(&versions);
+        let versions = parse(
+            subject.role != Role::Producer
+                || level.is_transitive()
+                || history.level.is_transitive(),
+        )?;
+        let equal_parsed = versions
+            .iter()
+            .find(|(_, version)| subject.role.produces() && version.resolves_like(schema))
+            .and_then(|(number, _)| *number);
+        let equal = equal_parsed.or_else(|| {
+            Some(history.versions.iter().rev().skip(versions.len()).find(is_equal)?.number)
+        });
+        if let (Some(number), None, Origin::Snapshot) = (equal, latest, history.origin) {
+            let warning = Diagnostic::warning(
+                "older-version",
+                format!(
+                    "this schema of {} is version {number} again, and is not checked against later ones",
+                    subject.name
+                ),
+            );
+            problems.push(Problem::new(
+                &subject.name,
+                warning
+                    .at(subject.location.clone())
+                    .help("make sure that no reader with this schema meets their data"),
+                Outcome::Compatible,
+            ));
+        }
         let status = self.settle(
             subject,
             judge::by_role(subject.role, schema, &versions, level),

@@ -1,8 +1,8 @@
 //! Recording the current schemas in the lock, for teams without a registry.
 
-use avro_model::closest;
+use avro_model::{Diagnostic, closest};
 
-use super::{Check, Outcome, Report, Status};
+use super::{Check, Outcome, Problem, Report, Status};
 use crate::{Lock, Origin, RawSchema};
 
 impl Check<'_> {
@@ -15,6 +15,20 @@ impl Check<'_> {
             }
             // A typo in a recorded subject's name would start a second history, and pass any break.
             let unlisted = || lock.subjects().filter(|name| self.contract.subject(name).is_none());
+            let has_this_type = |name: &&str| {
+                lock.parse_versions(name, false).is_ok_and(|latest| {
+                    latest.iter().any(|(_, version)| {
+                        schema.name().is_some() && version.name() == schema.name()
+                    })
+                })
+            };
+            if let Some(former) = unlisted().find(has_this_type).filter(|_| !subject.is_new) {
+                let remedy =
+                    format!("; to keep the history of `{former}`, rename it in the lock too");
+                return Err(subject
+                    .unknown(crate::Contract::LOCK_FILE, unlisted(), &remedy)
+                    .into());
+            }
             let is_suspect = closest(&subject.name, unlisted()).is_some();
             if subject.is_new || (subject.role.produces() && !is_suspect) {
                 return Ok((
@@ -37,10 +51,24 @@ impl Check<'_> {
             else {
                 continue;
             };
-            // A pulled subject keeps the registry's level.
-            let pulled =
-                lock.history(&subject.name).filter(|history| history.origin == Origin::Registry);
-            let level = pulled.map_or(level, |history| history.level);
+            // Only the registry can add to a history that was pulled from it.
+            if lock.history(&subject.name).is_some_and(|history| history.origin == Origin::Registry)
+            {
+                if verdict.status == Status::Compatible {
+                    let warning = Diagnostic::warning(
+                        "not-recorded",
+                        format!(
+                            "{} comes from a registry, so no snapshot records it",
+                            subject.name
+                        ),
+                    );
+                    let warning = warning
+                        .at(subject.location.clone())
+                        .help("run `cargo avro register`, and then `cargo avro pull`");
+                    report.problems.push(Problem::new(&subject.name, warning, Outcome::Compatible));
+                }
+                continue;
+            }
             if matches!(verdict.status, Status::New | Status::Compatible) {
                 verdict.status = Status::Recorded(
                     lock.append(&subject.name, &RawSchema::avro(schema.to_json()), level).number,

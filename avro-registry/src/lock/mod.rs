@@ -84,6 +84,15 @@ impl Lock {
         self.referenced.insert((subject.to_owned(), version.number), version);
     }
 
+    /// Copies a subject from another lock, with what it refers to.
+    pub fn adopt(&mut self, subject: &str, other: &Self) {
+        let Self { subjects, referenced } = other.subset(&[subject]);
+        self.subjects.extend(subjects);
+        referenced
+            .into_iter()
+            .for_each(|(key, version)| _ = self.referenced.entry(key).or_insert(version));
+    }
+
     /// Adds the next version of a subject without checking it, and sets the subject's level.
     pub fn append(&mut self, subject: &str, schema: &RawSchema, level: Level) -> &Version {
         let mut schema = schema.clone();
@@ -194,9 +203,8 @@ fn version_name(subject: &str, version: &Version) -> String {
 
 /// Registries return one long line, of which neither a diff nor an excerpt shows much.
 fn lay_out(schema: &mut RawSchema) {
-    if let Some(json) = (schema.format == Format::Avro).then(|| Json::parse(&schema.text)).flatten()
-    {
-        schema.text = json.pretty();
+    if schema.format == Format::Avro {
+        schema.text = Json::lay_out(&schema.text);
     }
 }
 

@@ -15,7 +15,7 @@ pub(super) trait OnTimeline: Sized {
     fn nanoseconds(self) -> i128;
     fn from_nanoseconds(nanoseconds: i128) -> Option<Self>;
 
-    fn is_leap_second(self) -> bool {
+    fn is_leap_second(&self) -> bool {
         false
     }
 }

@@ -114,7 +114,7 @@ mod with_chrono {
             }
         }
 
-        fn is_leap_second(self) -> bool {
+        fn is_leap_second(&self) -> bool {
             i128::from(self.nanosecond()) >= SECOND
         }
     }
@@ -133,8 +133,8 @@ mod with_chrono {
                     $narrow
                 }
 
-                fn is_leap_second(self) -> bool {
-                    let $value = self;
+                fn is_leap_second(&self) -> bool {
+                    let $value = *self;
                     $widen.and_utc().is_leap_second()
                 }
             }

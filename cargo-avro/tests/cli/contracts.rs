@@ -171,3 +171,20 @@ fn a_workspace_is_checked_in_one_call_and_a_member_alone() {
     shop.run_in("a", "check --workspace", &[]).expect(1, &["b-value"]);
     shop.run("check --manifest-path a/Cargo.toml").expect(0, &["a-value"]);
 }
+
+#[test]
+fn a_renamed_subject_does_not_start_a_second_history() {
+    let shop = recorded("");
+    shop.write("avro.toml", "subjects.sales = 'shop.Order'")
+        .order(&[AMOUNT_AS_TEXT])
+        .run("snapshot")
+        .expect(2, &["history of `orders-value`"]);
+}
+
+#[test]
+fn a_url_without_its_option_is_not_repeated() {
+    Shop::new("")
+        .run("check http://ann:hunter2@127.0.0.1:1")
+        .expect(2, &["--registry"])
+        .lacks(&["hunter2"]);
+}

@@ -63,3 +63,36 @@ fn a_commit_without_the_schemas_is_no_pass() {
         .run("check --against HEAD")
         .expect(2, &["HEAD has none of these schemas"]);
 }
+
+#[test]
+fn a_waiver_that_the_commit_had_hides_no_later_break() {
+    let (shop, waiver) = (
+        Shop::new(""),
+        "[[waivers]]\nsubject = 'orders-value'\nrule = 'type-mismatch'\npath = 'Order.amount'\nversion = 1\nreason = 'Unused.'",
+    );
+    commit(&shop);
+    shop.contract("", waiver).order(&[AMOUNT_AS_TEXT]).run("check --against HEAD").expect(0, &[]);
+    commit(&shop);
+    shop.order(&[AMOUNT]).run("check --against HEAD").expect(1, &["type-mismatch"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_folder_is_followed_or_refused_but_never_taken_for_new() {
+    let shop = Shop::new("");
+    shop.write("shared/order.avsc", &order(&[AMOUNT]))
+        .remove("schemas/order.avsc")
+        .write("schemas/id.avsc", r#""long""#);
+    std::os::unix::fs::symlink("../shared", shop.0.path().join("schemas/shared")).unwrap();
+    commit(&shop);
+    shop.run("check --against HEAD").expect(2, &["schemas/shared is a submodule or a link"]);
+    commit(
+        shop.write(
+            "avro.toml",
+            "schemas = ['schemas/shared']\nsubjects.orders-value = 'shop.Order'",
+        ),
+    );
+    shop.write("shared/order.avsc", &order(&[AMOUNT_AS_TEXT]))
+        .run("check --against HEAD")
+        .expect(1, &["type-mismatch"]);
+}

@@ -164,3 +164,43 @@ fn register_sends_referenced_subjects_first() {
     assert!(!second["schema"].as_str().unwrap().contains("cents"));
     shop.online(&double.url, "check --registry").expect(0, &["Unchanged orders-value, version 1"]);
 }
+
+#[test]
+fn no_history_is_lost_or_invented_between_snapshots_and_a_registry() {
+    let (double, shop) = (Double::start(Product::Confluent), Shop::new(", new = true"));
+    shop.run("snapshot").expect(0, &[]);
+    shop.order(&[AMOUNT, NOTE]).run("snapshot").expect(0, &[]);
+    shop.online(&double.url, "register").expect(0, &[]);
+    shop.online(&double.url, "pull").expect(2, &["lacks version 1"]);
+    shop.online(&double.url, "pull --force").expect(0, &[]);
+    shop.order(&[NOTE]).run("snapshot").expect(0, &["not-recorded", "Unchanged avro.lock"]);
+
+    let empty = Double::start(Product::Confluent);
+    shop.order(&[AMOUNT_AS_TEXT]).online(&empty.url, "pull").expect(0, &["Unchanged avro.lock"]);
+    shop.online(&empty.url, "check --registry").expect(1, &["type-mismatch"]);
+}
+
+#[test]
+fn pull_writes_no_second_definition_of_a_type() {
+    let (double, shop) = (with_order(Product::Confluent), Shop::new(""));
+    shop.write("avro.toml", "subjects.orders-value = 'shop.Ordr'")
+        .online(&double.url, "pull")
+        .expect(2, &["did you mean `shop.Order`?"]);
+    shop.contract("", "")
+        .order(&[NOTE])
+        .online(&double.url, "pull orders-value --force")
+        .expect(0, &["Wrote schemas/order.avsc"]);
+    assert_eq!(shop.read("schemas/orders-value.avsc"), None);
+}
+
+#[test]
+fn a_version_beyond_the_level_need_not_be_avro_and_a_dry_run_asks_the_server() {
+    let (double, shop) = (Double::start(Product::Confluent), Shop::new(""));
+    double.add_request("orders-value", &json!({"schema": "{}", "schemaType": "JSON"}));
+    double.add("orders-value", &order(&[AMOUNT]));
+    shop.order(&[AMOUNT, NOTE]).online(&double.url, "check --registry").expect(0, &[]);
+    double.intercept(|request| {
+        (request.method == "POST").then(|| Reply::new(200, json!({"is_compatible": false})))
+    });
+    shop.online(&double.url, "register --dry-run").expect(1, &["would refuse orders-value"]);
+}

@@ -43,3 +43,66 @@ fn cargo_rebuilds_when_schemas_change_and_shows_their_mistakes() {
     ];
     project.cargo(&["build"], &[]).expect(101, &expected);
 }
+
+#[test]
+fn a_missing_feature_is_one_error_and_a_wrong_type_names_its_field() {
+    let project = Project::new(env!("CARGO_TARGET_TMPDIR"), "options", "2024", &[]);
+    let build = |options: &str| {
+        project.write(
+            "build.rs",
+            &BUILD.replace("compile", &format!("Config::new().{options}.compile")),
+        )
+    };
+    project.write(
+        "schemas/a.avsc",
+        &record("A", r#"{"name": "day", "type": {"type": "int", "logicalType": "date"}}"#),
+    );
+    project.write("src/main.rs", &program("a::b::A::schema(); 1.to_avro().unwrap();"));
+    build("time_library(avro_codegen::TimeLibrary::Chrono)");
+    project
+        .cargo(&["build"], &[])
+        .expect(101, &["need the feature `chrono`", "due to 1 previous error"]);
+    build(r#"field_type("A.day", "i32")"#);
+    project
+        .cargo(&["build"], &[])
+        .expect(101, &["gives A.day does not fit: the schema says int (date)"]);
+}
+
+#[test]
+fn editing_a_bound_file_recompiles_and_a_nested_type_must_match_at_any_depth() {
+    let project = Project::new(env!("CARGO_TARGET_TMPDIR"), "bound", "2021", &[]);
+    let inner = |ty: &str| {
+        record(
+            "B",
+            &format!(
+                r#"{{"name": "c", "type": {}}}"#,
+                record("C", &format!(r#"{{"name": "n", "type": "{ty}"}}"#))
+            ),
+        )
+    };
+    let outer = |ty: &str| record("A", &format!(r#"{{"name": "b", "type": {}}}"#, inner(ty)));
+    let bound = |file: &str, declaration: &str| {
+        format!(
+            "#[derive(avro_wire::AvroSchema)] #[avro(schema = {file:?})] pub struct {declaration}\n"
+        )
+    };
+    project.write(
+        "src/main.rs",
+        &[
+            bound("a.avsc", "A { b: B }"),
+            bound("b.avsc", "B { c: C }"),
+            bound("b.avsc", "C { n: i32 }"),
+            "fn main() {}".into(),
+        ]
+        .concat(),
+    );
+    project.write("a.avsc", &outer("int"));
+    project.write("b.avsc", &inner("int"));
+    project.cargo(&["build"], &[]).expect(0, &[]);
+    project.write("a.avsc", &outer("long"));
+    project
+        .cargo(&["build"], &[])
+        .expect(101, &["the schema says that `b` is record B", "src/main.rs:1:"]);
+    project.write("a.avsc", &outer("lnog"));
+    project.cargo(&["build"], &[]).expect(101, &["--> a.avsc:4", "did you mean `long`?"]);
+}

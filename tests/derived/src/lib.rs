@@ -1,0 +1,25 @@
+//! The types that the tests use.
+#![forbid(unsafe_code)]
+#![allow(missing_docs, reason = "a doc would become part of a schema")]
+
+pub mod code_first;
+
+/// `schemas/account.avsc` with jiff, builders and other types than the usual ones.
+pub mod tuned {
+    avro_wire::include_avro!("tuned.rs");
+}
+
+/// The same file with chrono, and with serde's own derive.
+pub mod with_chrono {
+    avro_wire::include_avro!("with_chrono.rs");
+}
+
+/// The same file with the default options.
+pub mod plain {
+    avro_wire::include_avro!("plain.rs");
+}
+
+/// The schemas of the crate `generated`, with every option that applies to all types.
+pub mod everything {
+    avro_wire::include_avro!("everything.rs");
+}
