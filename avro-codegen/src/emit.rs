@@ -162,7 +162,10 @@ impl Emitter<'_> {
         for name in derives.iter().filter(|name| {
             !self.is_view && (*name != "Default" || self.encoded_default().is_none())
         }) {
-            if !names.contains(&name.as_str()) {
+            let is_std = ["std::", "core::"]
+                .iter()
+                .any(|root| name.trim_start_matches(':').starts_with(root));
+            if !names.contains(&name.rsplit(':').next().filter(|_| is_std).unwrap_or(name)) {
                 names.push(name);
             }
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use avro_model::{Diagnostic, Graph, Json, Kind, closest};
+use avro_model::{Diagnostic, Graph, Json, Kind, Node, NodeId, closest};
 use syn::parse::Parser;
 
 /// Whose types hold dates, times and timestamps.
@@ -122,7 +122,7 @@ pub(crate) struct Options {
 impl Options {
     /// A selector that matches nothing, or text that is not Rust, would otherwise be lost or be
     /// reported inside the generated file. `unnamed` are the paths of unions and of files' types.
-    pub fn mistakes(&self, graph: &Graph, unnamed: &[&str]) -> Vec<Diagnostic> {
+    pub fn mistakes(&self, graph: &Graph, unnamed: &[(&str, NodeId)]) -> Vec<Diagnostic> {
         let named = || graph.named_types().map(|(name, id)| (name, &graph[id]));
         let names: BTreeSet<_> = named().map(|(name, _)| name.to_string()).collect();
         let namespaces = named().map(|(name, _)| name.namespace().to_owned()).collect();
@@ -142,8 +142,34 @@ impl Options {
         });
         let members = symbols.chain(fields.iter().cloned()).collect();
         let types: BTreeSet<_> =
-            names.iter().cloned().chain(unnamed.iter().map(ToString::to_string)).collect();
-        let anything = &types | &fields;
+            names.iter().cloned().chain(unnamed.iter().map(|(path, _)| path.to_string())).collect();
+        // The fields and files with such a type outside any named one. `.` is fine without any.
+        let holding = |is_wanted: fn(&Node) -> bool| {
+            let holds = |id: &NodeId| {
+                let mut pending = vec![*id];
+                std::iter::from_fn(|| {
+                    pending.pop().map(|id| &graph[id]).inspect(|node| {
+                        pending.extend(
+                            node.named
+                                .is_none()
+                                .then(|| node.kind.children())
+                                .into_iter()
+                                .flatten(),
+                        )
+                    })
+                })
+                .any(is_wanted)
+            };
+            let fields = named().flat_map(|(name, node)| {
+                node.fields()
+                    .iter()
+                    .filter(|field| holds(&field.node))
+                    .map(move |field| format!("{name}.{}", field.name))
+            });
+            fields
+                .chain(unnamed.iter().filter(|(_, id)| holds(id)).map(|(path, _)| path.to_string()))
+                .collect()
+        };
         let logical = graph
             .nodes()
             .iter()
@@ -155,9 +181,26 @@ impl Options {
         let is_type = |text: &String| syn::parse_str::<syn::Type>(text).is_ok();
         let is_path = |text: &String| syn::Path::parse_mod_style.parse_str(text).is_ok();
         let mut check = Check(Vec::new());
-        check.selectors("map_type", &self.maps, "type or field", &anything);
-        check.selectors("string_type", &self.strings, "type or field", &anything);
-        check.selectors("bytes_type", &self.bytes, "type or field", &anything);
+        check.selectors(
+            "map_type",
+            &self.maps,
+            "map",
+            &holding(|node| matches!(node.kind, Kind::Map(_))),
+        );
+        check.selectors(
+            "string_type",
+            &self.strings,
+            "string",
+            &holding(|node| {
+                matches!((&node.kind, node.logical), (Kind::String | Kind::Map(_), None))
+            }),
+        );
+        check.selectors(
+            "bytes_type",
+            &self.bytes,
+            "bytes",
+            &holding(|node| matches!((&node.kind, node.logical), (Kind::Bytes, None))),
+        );
         check.selectors("strip_namespace", &self.stripped, "namespace", &namespaces);
         check.selectors("builders", &self.builders, "record", &records);
         check.selectors("derive", &self.derives, "type", &types).texts(

@@ -18,6 +18,9 @@ pub struct Outline {
     /// How many branches it has, if it is a union.
     branches: Option<u32>,
     has_null: bool,
+    /// Whether it or one of its branches is named, and whether one has a logical type.
+    is_named: bool,
+    is_logical: bool,
 }
 
 const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -28,15 +31,28 @@ const fn mix(one: u64, other: u64) -> u64 {
 
 impl Outline {
     /// The union without branches, to which [`Outline::or`] adds.
-    pub const UNION: Self = Self { branches: Some(0), ..Self::UNKNOWN };
+    pub const UNION: Self = Self { branches: Some(0), is_named: false, ..Self::UNKNOWN };
     /// A named type whose name depends on generic arguments.
-    pub const UNKNOWN: Self =
-        Self { hash: 0, flaw: None, branch: 0, branches: None, has_null: false };
+    pub const UNKNOWN: Self = Self {
+        hash: 0,
+        flaw: None,
+        branch: 0,
+        branches: None,
+        has_null: false,
+        is_named: true,
+        is_logical: false,
+    };
 
     /// A primitive type.
     pub const fn primitive(name: &str) -> Self {
         let branch = crc64_avro(name.as_bytes());
-        Self { hash: branch, branch, has_null: branch == crc64_avro(b"null"), ..Self::UNKNOWN }
+        Self {
+            hash: branch,
+            branch,
+            has_null: branch == crc64_avro(b"null"),
+            is_named: false,
+            ..Self::UNKNOWN
+        }
     }
 
     /// A named type, with its [`Outlines::schema_hash`].
@@ -66,13 +82,13 @@ impl Outline {
     /// This type with a logical type other than decimal.
     #[must_use]
     pub const fn logical(self, name: &str) -> Self {
-        Self { hash: mix(self.hash, crc64_avro(name.as_bytes())), ..self }
+        Self { hash: mix(self.hash, crc64_avro(name.as_bytes())), is_logical: true, ..self }
     }
 
     /// This type as a decimal.
     #[must_use]
     pub const fn decimal(self, precision: u32, scale: u32) -> Self {
-        Self { hash: mix(self.hash, mix(precision as u64, scale as u64)), ..self }
+        Self { hash: mix(self.hash, mix(precision as u64, scale as u64)), is_logical: true, ..self }
     }
 
     /// This union with one more branch, or with the branches of another.
@@ -89,11 +105,21 @@ impl Outline {
             branch: 0,
             branches: Some(before + added),
             has_null: self.has_null || next.has_null,
+            is_named: self.is_named || next.is_named,
+            is_logical: self.is_logical || next.is_logical,
         };
         union.flawed_if(
             self.has_null && next.has_null,
             "a union cannot hold null twice: remove one `Option`, or put the inner one in a struct",
         )
+    }
+
+    /// This type with custom properties, among which may be a `logicalType`.
+    #[must_use]
+    pub const fn annotated(self, sets_logical: bool) -> Self {
+        Self { is_logical: self.is_logical || sets_logical, ..self }
+.flawed_if(self.is_named, "a named type's properties belong to its own declaration: put `property` there")
+.flawed_if(self.is_logical && sets_logical, "this type has a logical type already, which its bytes follow: choose one with `unit` or another type")
     }
 
     /// This type, with a flaw if `is_flawed`.

@@ -76,6 +76,11 @@ impl Schema {
         self.graph[self.root].name()
     }
 
+    /// The schema of another type in the same graph, such as a branch of this one.
+    pub fn at(&self, root: NodeId) -> Self {
+        Self { graph: Arc::clone(&self.graph), root, fingerprint: OnceLock::new() }
+    }
+
     /// The graph that holds the schema's types, and perhaps others.
     pub fn graph(&self) -> &Graph {
         &self.graph

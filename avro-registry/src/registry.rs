@@ -75,7 +75,7 @@ pub struct Version {
     pub schema: RawSchema,
 }
 
-/// A store of subjects: a server, or a lock.
+/// A store of subjects: a server, or a lock. An `Arc` of one, or any other pointer, is one too.
 pub trait Registry: Send + Sync {
     /// The names of all subjects.
     fn subjects(&self) -> Result<Vec<String>>;
@@ -110,4 +110,35 @@ pub trait Registry: Send + Sync {
     /// A copy of the levels and live versions of those `subjects` that exist, with every version
     /// that they refer to.
     fn fetch(&self, subjects: &[&str]) -> Result<Lock>;
+}
+
+/// Calls a macro with the signature of each of `Registry`'s methods.
+macro_rules! forward {
+    ($forward:ident) => {
+        $forward!(subjects() -> Vec<String>);
+        $forward!(versions(subject: &str) -> Vec<u32>);
+        $forward!(version(subject: &str, number: u32) -> Version);
+        $forward!(level(subject: &str) -> Level);
+        $forward!(set_level(subject: &str, level: Level) -> ());
+        $forward!(schema_by_id(id: u32, subject: Option<&str>) -> RawSchema);
+        $forward!(schema_by_guid(guid: &str) -> RawSchema);
+        $forward!(look_up(subject: &str, schema: &RawSchema) -> Option<Version>);
+        $forward!(register(subject: &str, schema: &RawSchema) -> u32);
+        $forward!(parse(schema: &RawSchema) -> Schema);
+        $forward!(fetch(subjects: &[&str]) -> Lock);
+    };
+}
+#[cfg(feature = "http")]
+pub(crate) use forward;
+
+macro_rules! dereference {
+    ($method:ident($($argument:ident: $type:ty),*) -> $output:ty) => {
+        fn $method(&self, $($argument: $type),*) -> Result<$output> {
+            (**self).$method($($argument),*)
+        }
+    };
+}
+
+impl<P: std::ops::Deref<Target: Registry> + Send + Sync> Registry for P {
+    forward!(dereference);
 }

@@ -176,7 +176,9 @@ pub fn from_view<T: Viewed<F>, F>(view: T::View<'_>) -> T {
 #[inline]
 pub fn decode_default<'a, T: Decode<'a, F>, F>(encoded: &'static [u8]) -> T {
     let value = Direct.read_new::<T, F>(&mut Decoder::new(encoded, &Limits::NONE));
-    value.expect("the generator encodes only valid defaults")
+    value.unwrap_or_else(|cause| {
+        panic!("the type that build.rs chose cannot hold the schema's default: {cause}")
+    })
 }
 
 /// Encodes the default of a derived field.

@@ -16,11 +16,11 @@ pub struct Decoder<'a> {
 
 /// Decodes all of `bytes` as one new value.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn decode_new<'a, T: Decode<'a>>(
+pub(crate) fn decode_new<'a, T: Decode<'a>, E: From<Error>>(
     bytes: &'a [u8],
     limits: &Limits,
     reading: impl Reading,
-) -> Result<T> {
+) -> Result<T, E> {
     require_values::<T, _>()?;
     let mut value = T::blank_value();
     decode_in_place(&mut value, bytes, limits, reading)?;

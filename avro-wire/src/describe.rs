@@ -15,7 +15,8 @@ use crate::{Schema, SchemaLimits, default_json};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no Avro type in the form `{F}`",
     note = "derive `AvroSchema` for it, or give the field `#[avro(with = ..)]` or `#[avro(skip)]`",
-    note = "a decimal needs `precision` and `scale`, and chrono and bytes need those features of avro-wire"
+    note = "a decimal needs `precision` and `scale`, and chrono and bytes need those features of avro-wire",
+    note = "a `u8` must be spelled out in the field, and not come through an alias or a parameter"
 )]
 pub trait Describe<F = Plain> {
     /// What the compiler can check.
@@ -57,6 +58,10 @@ pub struct Definitions {
     /// Generated types wait here, because references can chain deeper than the call stack allows.
     pending: Vec<Description>,
     namespace: String,
+    /// Only names are wanted, of types that may contain the one that asks.
+    is_shallow: bool,
+    /// Unions around the type in hand, inside its record.
+    unions: usize,
     /// The members of the last fixed without a name of its own.
     last_fixed: String,
     /// Each a record's name, a field's position and its default.
@@ -94,14 +99,21 @@ impl Definitions {
 
     /// The union of `branches`.
     pub fn union(&mut self, branches: &[Description]) -> String {
+        self.unions += 1;
+        assert!(
+            self.unions < 256,
+            "in Avro only a record can contain itself: give the recursive variant named fields"
+        );
         let branches: Vec<_> = branches.iter().map(|describe| describe(self)).collect();
+        self.unions -= 1;
         format!("[{}]", branches.join(","))
     }
 
     /// Adds a derived record, or without `fields` an enum or a fixed, and returns a reference to it.
     pub fn derived(&mut self, head: &Head<'_>, fields: Option<&[DerivedField]>) -> String {
         let name = Name::new(head.name, head.namespace.unwrap_or(&self.namespace));
-        if self.seen.insert((name.to_string(), head.rust_name)) {
+        if !self.is_shallow && self.seen.insert((name.to_string(), head.rust_name)) {
+            let unions = std::mem::take(&mut self.unions);
             let enclosing = std::mem::replace(&mut self.namespace, name.namespace().to_owned());
             let fields = fields.map(|fields| {
                 let fields: Vec<_> = fields
@@ -114,7 +126,7 @@ impl Definitions {
             let json =
                 format!("{{\"name\":\"{name}\",{}{}}}", head.members, fields.unwrap_or_default());
             self.sources.push(Source::new(head.rust_name, &json));
-            self.namespace = enclosing;
+            (self.namespace, self.unions) = (enclosing, unions);
         }
         reference(name.full())
     }
@@ -183,7 +195,7 @@ impl Definitions {
                 other => other.to_string(),
             }
         }
-        Json::parse(&describe(&mut Self::default()))
+        Json::parse(&describe(&mut Self { is_shallow: true, ..Self::default() }))
             .as_ref()
             .map(words)
             .unwrap_or_default()

@@ -31,6 +31,8 @@ pub enum ErrorKind {
     Limit,
     /// The writer's value has no counterpart in the reader's schema.
     Unresolvable,
+    /// A payload does not start as its framing requires.
+    Unframed,
     /// A schema is invalid.
     Schema,
 }

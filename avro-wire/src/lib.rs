@@ -17,6 +17,7 @@
 
 mod adapter;
 mod codec;
+pub mod confluent;
 mod decoder;
 mod default_json;
 mod describe;
@@ -85,6 +86,7 @@ pub mod __private {
         serialize_null,
     };
     pub use crate::serde_impls::{As, DeserializeAs, Foreign, SerializeAs};
+    pub use crate::traits::with_scratch;
     pub use crate::types::enumeration::{Enumeration, adapt_symbol, parse_symbol, read_symbol};
     pub use crate::types::pointer::Lent;
     pub use crate::types::record::{FieldReading, Record, adapt_record, read_record, write_field};

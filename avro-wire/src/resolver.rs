@@ -77,6 +77,26 @@ impl<T: AvroSchema> Resolver<T> {
         decode_new(bytes, &self.limits, self.root())
     }
 
+    /// As `decode`. Converting the error afterwards would move the whole value.
+    #[doc(hidden)]
+    #[inline]
+    pub fn decode_or<E: From<Error>>(&self, bytes: &[u8]) -> Result<T, E>
+    where
+        T: Avro,
+    {
+        decode_new(bytes, &self.limits, self.root())
+    }
+
+    /// As `decode_ref`, for the same reason.
+    #[doc(hidden)]
+    #[inline]
+    pub fn decode_ref_or<'a, E: From<Error>>(&self, bytes: &'a [u8]) -> Result<T::View<'a>, E>
+    where
+        T: Avro,
+    {
+        decode_new(bytes, &self.limits, self.root())
+    }
+
     #[inline]
     fn root(&self) -> Planned<'_> {
         Planned { plan: &self.plan, id: self.plan.root() }

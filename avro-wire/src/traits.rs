@@ -44,27 +44,38 @@ macro_rules! container_schema {
     )+};
 }
 
+impl<T: AvroSchema + ?Sized> AvroSchema for &T {
+    fn schema() -> &'static Schema {
+        T::schema()
+    }
+}
+
 container_schema!(Option<T>, Vec<T>, Box<T>, Arc<T>, BTreeMap<String, T>, HashMap<String, T>);
+
+/// What `write` appends to an empty buffer. Writing into a kept one and copying once beats growing a new one.
+#[inline]
+pub fn with_scratch<E>(write: impl FnOnce(&mut Vec<u8>) -> Result<(), E>) -> Result<Vec<u8>, E> {
+    const LARGEST_KEPT: usize = 64 << 10;
+    thread_local!(static SCRATCH: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
+
+    let mut scratch = SCRATCH.try_with(Cell::take).unwrap_or_default();
+    write(&mut scratch)?;
+    if scratch.capacity() > LARGEST_KEPT {
+        return Ok(scratch);
+    }
+    let bytes = scratch.clone();
+    scratch.clear();
+    // This fails only while the thread ends, when there is nothing to keep the buffer for.
+    let _ = SCRATCH.try_with(|kept| kept.set(scratch));
+    Ok(bytes)
+}
 
 /// Encoding.
 pub trait ToAvro: Encode {
     /// The value in Avro's binary encoding.
     #[inline]
     fn to_avro(&self) -> Result<Vec<u8>, Error> {
-        // Encoding into a kept buffer and copying once beats growing a new one.
-        const LARGEST_KEPT: usize = 64 << 10;
-        thread_local!(static SCRATCH: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
-
-        let mut scratch = SCRATCH.try_with(Cell::take).unwrap_or_default();
-        self.encode(&mut scratch)?;
-        if scratch.capacity() > LARGEST_KEPT {
-            return Ok(scratch);
-        }
-        let bytes = scratch.clone();
-        scratch.clear();
-        // This fails only while the thread ends, when there is nothing to keep the buffer for.
-        let _ = SCRATCH.try_with(|kept| kept.set(scratch));
-        Ok(bytes)
+        with_scratch(|buffer| self.encode(buffer))
     }
 
     /// Appends the value to `buffer`, which is unchanged after an error. Nothing is allocated

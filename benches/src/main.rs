@@ -1,7 +1,7 @@
 //! Times generated code beside apache-avro, serde_avro_fast and prost, and prints Markdown tables.
 //! The method is in docs/performance.md.
 //!
-//! Arguments choose sections (`codec`, `derived`, `evolution`, `planning`, `contracts`). A path to an `.avsc` file adds
+//! Arguments choose sections (`codec`, `derived`, `evolution`, `planning`, `contracts`, `kafka`). A path to an `.avsc` file adds
 //! that schema to `planning`.
 
 mod codec;
@@ -9,6 +9,7 @@ mod contracts;
 mod data;
 mod derived;
 mod evolution;
+mod kafka;
 mod peers;
 mod protobuf;
 mod race;
@@ -130,6 +131,9 @@ fn main() {
         );
         let (wide, messages) = evolution::wide();
         evolution::run::<evolved::Wide, EvolvedWide<String>>("3 of 100", &wide, &messages);
+    }
+    if is_wanted("kafka") {
+        kafka::run(&cdc);
     }
     if is_wanted("contracts") {
         table(

@@ -24,7 +24,7 @@ pub(crate) fn lower(
         .places
         .iter()
         .filter(|place| graph[place.node].named.is_none())
-        .map(|place| place.selector.as_str())
+        .map(|place| (place.selector.as_str(), place.node))
         .collect();
     let mistakes = options.mistakes(graph, &unnamed);
     if !mistakes.is_empty() {
@@ -162,7 +162,10 @@ impl Lowering<'_> {
                         member(name, &field.name);
                     let content = Field {
                         value: self.value(id, field.node, &path),
-                        encoded_default: field.encoded_default().map(<[u8]>::to_vec),
+                        encoded_default: field
+                            .encoded_default()
+                            .filter(|_| self.can_hold_default(field))
+                            .map(<[u8]>::to_vec),
                     };
                     Member { name, avro_name, doc: field.doc.clone(), attributes, content }
                 });

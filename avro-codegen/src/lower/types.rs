@@ -1,7 +1,7 @@
 //! The type of a field or a branch, under the options.
 
 use avro_model::rust::{Form, LARGEST_BYTE_ARRAY, expectation, scalar_type};
-use avro_model::{Json, Kind, Logical, Node, NodeId};
+use avro_model::{Field, Json, Kind, Logical, Node, NodeId};
 
 use super::Lowering;
 use crate::declaration::{Scalar, Type, Value};
@@ -101,6 +101,55 @@ impl Lowering<'_> {
             borrowed,
             is_ordered: !matches!(node.kind, Kind::Float | Kind::Double),
             is_on_heap,
+        }
+    }
+
+    /// A time library cannot hold a default such as "never", so `Default` and builders go without it.
+    pub(super) fn can_hold_default(&self, field: &Field) -> bool {
+        self.options.time_library == TimeLibrary::AvroWire
+            || field
+                .default
+                .as_ref()
+                .is_none_or(|default| self.is_on_calendar(field.node, &default.json, 0))
+    }
+
+    fn is_on_calendar(&self, id: NodeId, json: &Json, depth: usize) -> bool {
+        const DAY: i128 = 86_400_000_000_000;
+        /// jiff's range, in days, which is within chrono's.
+        const CALENDAR: std::ops::RangeInclusive<i128> = -4_371_585 * DAY..=2_932_895 * DAY;
+        const DEEPEST: usize = 16;
+        let (node, inner) = (&self.graph[id], |id: &NodeId, json| {
+            depth < DEEPEST && self.is_on_calendar(*id, json, depth + 1)
+        });
+        let nanoseconds =
+            |count: &str, unit: i64| count.parse::<i64>().map_or(0, i128::from) * i128::from(unit);
+        match (node.logical, &node.kind, json) {
+            (Some(Logical::Date), _, Json::Number(days)) => {
+                CALENDAR.contains(&nanoseconds(days, DAY as i64))
+            }
+            (Some(Logical::Time(unit)), _, Json::Number(count)) => {
+                (0..DAY).contains(&nanoseconds(count, unit.nanoseconds()))
+            }
+            (
+                Some(Logical::Timestamp(unit) | Logical::LocalTimestamp(unit)),
+                _,
+                Json::Number(count),
+            ) => CALENDAR.contains(&nanoseconds(count, unit.nanoseconds())),
+            (_, Kind::Union(branches), _) => branches.iter().all(|branch| inner(branch, json)),
+            (_, Kind::Array(item), Json::Array(items)) => {
+                items.iter().all(|json| inner(item, json))
+            }
+            (_, Kind::Map(value), Json::Object(entries)) => {
+                entries.iter().all(|(_, json)| inner(value, json))
+            }
+            (_, Kind::Record { fields, .. }, Json::Object(given)) => fields.iter().all(|field| {
+                let given =
+                    given.iter().find(|(name, _)| *name == field.name).map(|(_, json)| json);
+                given
+                    .or(field.default.as_ref().map(|default| &default.json))
+                    .is_none_or(|json| inner(&field.node, json))
+            }),
+            _ => true,
         }
     }
 

@@ -15,7 +15,9 @@ use crate::input::{
 impl Value {
     pub fn outline(&self) -> TokenStream {
         let (ty, form) = (&self.ty, self.form());
-        quote_spanned!(self.span()=> <#ty as __avro::Describe<#form>>::OUTLINE)
+        let sets_logical = self.members.iter().any(|member| member.starts_with("\"logicalType\":"));
+        let annotated = (!self.members.is_empty()).then(|| quote!(.annotated(#sets_logical)));
+        quote_spanned!(self.span()=> <#ty as __avro::Describe<#form>>::OUTLINE #annotated)
     }
 
     fn description(&self) -> TokenStream {
@@ -204,7 +206,7 @@ fn record(input: &Input, head: &Head, fields: &Fields) -> TokenStream {
     let each = fields.written.iter().map(|Field { name, value, members, default, .. }| {
         let members = [&[format!("\"name\":{}", Json::String(name.clone()))], &members[..]].concat().join(",");
         let (ty, form, describe) = (&value.ty, value.form(), value.description());
-        let default = default.as_ref().map_or(quote!(None), |default| quote!(Some(|| __avro::encode_default::<#ty, #form>(&{ #default }))));
+        let default = default.as_ref().map_or(quote!(None), |default| quote!(Some(|| __avro::encode_default::<#ty, #form>(&(#default)))));
         quote!(__avro::DerivedField { members: #members, describe: #describe, default: ::core::option::Option::#default })
     });
     quote!(definitions.derived(#head, ::core::option::Option::Some(&[#(#each),*])))

@@ -152,6 +152,19 @@ impl Input {
                     mentions(ty, parameter) && matches!(needs, Needs::Decoding | Needs::BothWays)
                 },
             );
+            let fields = self.field_lists().into_iter().flat_map(|fields| &fields.written);
+            let defaulted = fields.filter(|field| {
+                needs == Needs::Describing
+                    && mentions(&field.value.ty, parameter)
+                    && field.default.as_ref().is_some_and(|default| {
+                        default.to_string().replace(' ', "").ends_with("Default::default()")
+                    })
+            });
+            bounds.extend(
+                defaulted
+                    .map(|field| &field.value.ty)
+                    .map(|ty| quote!(#ty: ::core::default::Default)),
+            );
             bounds.extend(skipped.map(|(_, ty)| quote!(#ty: ::core::default::Default)));
         }
         bounds

@@ -41,7 +41,7 @@ pub fn all(input: &Input) -> TokenStream {
     // The block keeps these names out of the user's module.
     quote! {
         #declaration
-        #[allow(unreachable_code, unreachable_patterns, irrefutable_let_patterns, unused, unused_qualifications, clippy::all, clippy::pedantic, clippy::nursery)]
+        #[allow(nonstandard_style, unreachable_code, unreachable_patterns, irrefutable_let_patterns, unused, unused_qualifications, clippy::all, clippy::pedantic, clippy::nursery)]
         const _: () = {
             use ::avro_wire::{__private as __avro, form as __form, serde as __serde};
             use ::core::result::Result as __Result;

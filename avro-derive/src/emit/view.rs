@@ -100,7 +100,7 @@ pub fn derived(owned: &Input) -> Option<(TokenStream, Input)> {
         Shape::Enum(_) | Shape::Adapted(_) => return None,
     };
     let doc = format!(" A view of `{}` that borrows its strings and bytes.", owned.ident);
-    let declaration = quote!(#[doc = #doc] #[derive(#derives)] #[allow(dead_code, missing_docs)] #visibility #keyword #ident<'a> #body);
+    let declaration = quote!(#[doc = #doc] #[derive(#derives)] #[allow(dead_code, missing_docs, nonstandard_style)] #visibility #keyword #ident<'a> #body);
     Some((
         declaration,
         Input {

@@ -185,11 +185,9 @@ impl<'d> Reader<'d> {
                 return (
                     value.clone(),
                     is_optional
-                        && value
-                            .clone()
-                            .into_iter()
-                            .next()
-                            .is_some_and(|first| first.to_string() == "Some"),
+                        && value.to_string().split('(').next().is_some_and(|callee| {
+                            callee.rsplit(':').next().map(str::trim) == Some("Some")
+                        }),
                 );
             }
         };

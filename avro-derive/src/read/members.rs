@@ -113,6 +113,7 @@ fn doc_comment(attributes: &[Attribute]) -> String {
 
 pub fn properties(settings: &mut Settings<'_>, key: &'static str) -> Vec<String> {
     let mistakes = settings.mistakes;
+    let mut names = std::collections::HashSet::new();
     let property = |tokens: Vec<TokenTree>| {
         let whole = TokenStream::from_iter(tokens.iter().cloned());
         let usage = || {
@@ -125,6 +126,14 @@ pub fn properties(settings: &mut Settings<'_>, key: &'static str) -> Vec<String>
             return mistakes.add(&whole, format!("`{name}` is not a custom property: it follows from the type, or has a setting of its own"));
         }
         let value = TokenStream::from_iter(value.iter().cloned());
+        if name == "order"
+            && !["ascending", "descending", "ignore"].contains(&value.to_string().trim_matches('"'))
+        {
+            return mistakes.add(&whole, "`order` is \"ascending\", \"descending\" or \"ignore\"");
+        }
+        if !names.insert(name.clone()) {
+            return mistakes.add(&whole, format!("`{name}` is given twice: keep one"));
+        }
         let json = syn::parse2::<LitStr>(value.clone())
             .map(|text| Json::String(text.value()))
             .ok()

@@ -95,7 +95,14 @@ pub fn parse(attributes: &[Attribute], name: &str, mistakes: &Mistakes) -> Vec<S
         };
         Some(Setting { key: key.clone(), value, is_from_serde: name == "serde" })
     };
-    lists.flat_map(|list| split(list.tokens.clone())).filter_map(setting).collect()
+    // `macro_rules` wraps a fragment in invisible brackets.
+    let unwrapped = |tokens: Vec<TokenTree>| match &tokens[..] {
+        [TokenTree::Group(fragment)] if fragment.delimiter() == Delimiter::None => {
+            fragment.stream().into_iter().collect()
+        }
+        _ => tokens,
+    };
+    lists.flat_map(|list| split(list.tokens.clone())).map(unwrapped).filter_map(setting).collect()
 }
 
 impl<'m> Settings<'m> {

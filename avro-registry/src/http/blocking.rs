@@ -62,25 +62,13 @@ impl Drop for BlockingClient {
 }
 
 macro_rules! wait_for {
-    ($(fn $method:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {$(
+    ($method:ident($($argument:ident: $type:ty),*) -> $output:ty) => {
         fn $method(&self, $($argument: $type),*) -> Result<$output> {
             self.wait(self.client.$method($($argument),*))
         }
-    )*};
+    };
 }
 
 impl Registry for BlockingClient {
-    wait_for! {
-        fn subjects() -> Vec<String>;
-        fn versions(subject: &str) -> Vec<u32>;
-        fn version(subject: &str, number: u32) -> Version;
-        fn level(subject: &str) -> Level;
-        fn set_level(subject: &str, level: Level) -> ();
-        fn schema_by_id(id: u32, subject: Option<&str>) -> RawSchema;
-        fn schema_by_guid(guid: &str) -> RawSchema;
-        fn look_up(subject: &str, schema: &RawSchema) -> Option<Version>;
-        fn register(subject: &str, schema: &RawSchema) -> u32;
-        fn parse(schema: &RawSchema) -> Schema;
-        fn fetch(subjects: &[&str]) -> Lock;
-    }
+    crate::registry::forward!(wait_for);
 }

@@ -352,3 +352,18 @@ fn two_types_of_one_name_cannot_share_a_schema() {
     }
     Address::schema();
 }
+
+#[test]
+fn a_type_may_recur_through_a_generic_one_and_come_from_a_macro() {
+    macro_rules! declare {
+        ($setting:meta) => {
+            #[derive(AvroSchema)]
+            #[avro($setting)]
+            struct Node {
+                children: Page<Node, 0>,
+            }
+        };
+    }
+    declare!(namespace = "tree");
+    assert!(Node::schema().canonical_form().contains(r#"{"name":"tree.Page_Node_0","type":"record","fields":[{"name":"items","type":{"type":"array","items":"tree.Node"}}"#));
+}

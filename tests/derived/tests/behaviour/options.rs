@@ -111,6 +111,7 @@ fn derives_and_attributes_apply_once_our_serde_is_off() {
 fn mistaken_options_are_all_reported() {
     let error = Config::new()
         .map_type("com.example.bank.Acount", MapType::HashMap)
+        .map_type("com.example.bank.Account.age", MapType::HashMap)
         .builders("com.example.bank.Kind")
         .strip_namespace("com.ex")
         .field_type("Account.email", "Option<")
@@ -118,7 +119,7 @@ fn mistaken_options_are_all_reported() {
         .type_attribute(".", "derive(Eq)")
         .generate(["schemas"])
         .unwrap_err();
-    assert_eq!(error.diagnostics().len(), 7, "{error}");
+    assert_eq!(error.diagnostics().len(), 8, "{error}");
     for part in [
         "did you mean `com.example.bank.Account`?",
         "matches no record",
@@ -150,5 +151,31 @@ fn warnings_can_be_errors_and_code_can_go_to_a_folder() {
         std::fs::read_to_string(folder.path().join("src/avro.rs"))
             .unwrap()
             .contains("pub struct A")
+    );
+}
+
+#[test]
+fn a_default_beyond_the_librarys_calendar_is_left_out() {
+    let folder = tempfile::tempdir().unwrap();
+    let has_default = |millis: i64| {
+        let field = format!(
+            r#"{{"name": "at", "type": {{"type": "long", "logicalType": "timestamp-millis"}}, "default": {millis}}}"#
+        );
+        std::fs::write(
+            folder.path().join("a.avsc"),
+            format!(r#"{{"type": "record", "name": "A", "fields": [{field}]}}"#),
+        )
+        .unwrap();
+        Config::new()
+            .time_library(avro_codegen::TimeLibrary::Jiff)
+            .generate([folder.path()])
+            .unwrap()
+            .code()
+            .contains("default = b")
+    };
+    assert_eq!(
+        [0, jiff::Timestamp::MAX.as_millisecond() + 1, jiff::Timestamp::MIN.as_millisecond() - 1]
+            .map(has_default),
+        [true, false, false]
     );
 }

@@ -12,6 +12,10 @@ struct Patch {
     values: Vec<Option<Option<i32>>>,
     #[avro(precision = 38, scale = 30)]
     rate: avro_wire::Decimal,
+    #[avro(type_property(logicalType = "timestamp-millis"))]
+    at: avro_wire::TimestampMicros,
+    #[avro(type_property(pii = true))]
+    digest: [u8; 2],
 }
 
 fn main() {}

@@ -1,0 +1,158 @@
+//! A bounded cache that loads each key once, however many threads and tasks ask, and keeps no failure.
+
+use std::collections::{HashMap, VecDeque};
+use std::hash::Hash;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use async_lock::OnceCell;
+
+use crate::error::Result;
+use crate::{Error, ErrorKind, SchemaId};
+
+const SLOTS: usize = 128;
+const PROBES: usize = 4;
+pub(crate) const DEFAULT_CAPACITY: usize = 1000;
+
+pub(crate) trait Key: Copy + Eq + Hash + Send + Sync + 'static {
+    /// Any number that differs between most keys.
+    fn slot(self) -> usize;
+}
+
+impl Key for usize {
+    #[inline]
+    fn slot(self) -> usize {
+        self
+    }
+}
+
+impl Key for SchemaId {
+    #[inline]
+    fn slot(self) -> usize {
+        match self {
+            Self::Id(id) => id as usize,
+            Self::Guid(guid) => guid.as_bytes()[15].into(),
+        }
+    }
+}
+
+/// The load of one key, which may have ended.
+type Flight<V> = Arc<OnceCell<Result<Arc<V>>>>;
+
+pub(crate) struct Cache<K, V> {
+    /// The first values stay for good, so that reading one writes no memory that threads share.
+    settled: [OnceLock<(K, Arc<V>)>; SLOTS],
+    rest: Mutex<Rest<K, V>>,
+    capacity: usize,
+}
+
+struct Rest<K, V> {
+    flights: HashMap<K, Flight<V>>,
+    /// The keys of the flights that succeeded, oldest first.
+    loaded: VecDeque<K>,
+    settled: usize,
+}
+
+impl<K: Key, V: Send + Sync + 'static> Cache<K, V> {
+    pub fn new(capacity: usize) -> Arc<Self> {
+        let rest =
+            Mutex::new(Rest { flights: HashMap::new(), loaded: VecDeque::new(), settled: 0 });
+        Arc::new(Self {
+            settled: [const { OnceLock::new() }; SLOTS],
+            rest,
+            capacity: capacity.max(1),
+        })
+    }
+
+    #[inline]
+    fn slots(&self, key: K) -> impl Iterator<Item = &OnceLock<(K, Arc<V>)>> {
+        (0..PROBES).map(move |step| &self.settled[key.slot().wrapping_add(step) % SLOTS])
+    }
+
+    /// The quick way to a value, which does not find all that are cached.
+    #[inline]
+    pub fn settled(&self, key: K) -> Option<&Arc<V>> {
+        self.slots(key)
+            .map_while(OnceLock::get)
+            .find(|(known, _)| *known == key)
+            .map(|(_, value)| value)
+    }
+
+    /// The cached value, or that of `load`, or that of another caller's which is under way.
+    #[inline(never)]
+    pub fn get(&self, key: K, load: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
+        let (flight, is_first) = self.join(key);
+        if is_first {
+            self.fly(key, &flight, load);
+        }
+        flight.wait_blocking().clone()
+    }
+
+    /// As [`Cache::get`]. `load` runs on a thread of its own, so it needs no runtime, and ends for
+    /// the others even if this caller is cancelled.
+    pub async fn get_async(
+        self: &Arc<Self>,
+        key: K,
+        load: impl FnOnce() -> Result<V> + Send + 'static,
+    ) -> Result<Arc<V>> {
+        let (flight, is_first) = self.join(key);
+        if is_first {
+            let (cache, theirs) = (Arc::clone(self), Arc::clone(&flight));
+            if let Err(cause) = std::thread::Builder::new()
+                .name("avro-kafka".into())
+                .spawn(move || cache.fly(key, &theirs, load))
+            {
+                self.fly(key, &flight, || {
+                    Err(Error::caused_by(
+                        ErrorKind::RegistryUnavailable,
+                        "cannot start a thread to ask the registry: ",
+                        cause,
+                    ))
+                });
+            }
+        }
+        flight.wait().await.clone()
+    }
+
+    fn rest(&self) -> MutexGuard<'_, Rest<K, V>> {
+        self.rest.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Also returns whether the caller must fly it.
+    fn join(&self, key: K) -> (Flight<V>, bool) {
+        let mut rest = self.rest();
+        if let Some(value) = self.settled(key) {
+            return (Arc::new(Ok(Arc::clone(value)).into()), false);
+        }
+        let is_first = !rest.flights.contains_key(&key);
+        (Arc::clone(rest.flights.entry(key).or_default()), is_first)
+    }
+
+    fn fly(&self, key: K, flight: &Flight<V>, load: impl FnOnce() -> Result<V>) {
+        // Others would wait for ever on a registry that panics.
+        let panicked =
+            |_| Err(Error::new(ErrorKind::RegistryUnavailable, "asking the registry panicked"));
+        let result = catch_unwind(AssertUnwindSafe(load)).unwrap_or_else(panicked).map(Arc::new);
+        let mut rest = self.rest();
+        let free_slot = self
+            .slots(key)
+            .find(|slot| slot.get().is_none())
+            .filter(|_| rest.settled < self.capacity / 2);
+        match (&result, free_slot) {
+            (Err(_), _) => drop(rest.flights.remove(&key)),
+            (Ok(value), Some(slot)) => {
+                slot.get_or_init(|| (key, Arc::clone(value)));
+                rest.settled += 1;
+                rest.flights.remove(&key);
+            }
+            (Ok(_), None) => rest.loaded.push_back(key),
+        }
+        if rest.settled + rest.loaded.len() > self.capacity
+            && let Some(oldest) = rest.loaded.pop_front()
+        {
+            rest.flights.remove(&oldest);
+        }
+        drop(rest);
+        flight.get_or_init_blocking(|| result);
+    }
+}

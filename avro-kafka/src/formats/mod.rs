@@ -1,0 +1,102 @@
+//! What differs between the formats of a registry. The traits cannot be named outside this crate.
+
+mod avro;
+
+pub use avro::Avro;
+
+pub(crate) mod sealed {
+    use avro_registry::{RawSchema, Registry};
+    use avro_wire::Limits;
+
+    use crate::error::Result;
+
+    /// A schema that a serializer writes in.
+    pub trait Written: Send + Sync {
+        /// The full name that the record strategies use.
+        fn name(&self) -> Option<&str>;
+
+        /// The schema to look up or to register. If it `may_register`, it registers what that refers to.
+        fn raw(&self, registry: &dyn Registry, may_register: bool) -> Result<RawSchema>;
+
+        /// Whether a value has the same bytes and the same meaning under `other`.
+        fn is(&self, other: &RawSchema, registry: &dyn Registry) -> Result<bool>;
+
+        /// Refuses to join a subject in which it would do harm that the registry does not see.
+        fn check(&self, _subject: &str, _registry: &dyn Registry) -> Result<()> {
+            Ok(())
+        }
+    }
+
+    /// A number that an Avro datum starts with, and that is not sent.
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    pub enum Dropped {
+        Nothing,
+        Length,
+        /// It says which of the schemas the datum is in.
+        Branch,
+    }
+
+    pub trait Writes<T> {
+        /// One schema; or if `each_type` has a subject of its own, one per branch of a union.
+        fn schemas(each_type: bool) -> (Vec<Box<dyn Written>>, Dropped);
+
+        /// Appends what follows the id.
+        fn write(value: &T, out: &mut Vec<u8>, limits: &Limits) -> Result<()>;
+    }
+
+    /// A deserializer's settings.
+    #[derive(Clone, Copy, Default)]
+    pub struct Reading {
+        pub limits: Limits,
+    }
+
+    pub trait Reads<T> {
+        type Reader: Send + Sync + 'static;
+
+        /// A bad message here means that every message of this writer's is bad.
+        fn plan(
+            writer: &RawSchema,
+            registry: &dyn Registry,
+            reading: Reading,
+        ) -> Result<Self::Reader>;
+
+        fn read(reader: &Self::Reader, datum: &[u8]) -> Result<T>;
+    }
+}
+
+use avro_registry::{Format, RawSchema};
+
+use crate::error::Result;
+use crate::{Error, ErrorKind};
+
+fn require_format(writer: &RawSchema, format: Format) -> Result<()> {
+    if writer.format == format {
+        return Ok(());
+    }
+    Err(Error::new(
+        ErrorKind::BadMessage,
+        format!(
+            "the message is in the format {}, and this deserializer reads {}",
+            writer.format.name(),
+            format.name()
+        ),
+    ))
+}
+
+/// A stored schema that does not parse never will, but a reference may be out of reach for a while.
+fn unusable_writer(cause: avro_registry::Error) -> Error {
+    match cause.kind() {
+        avro_registry::ErrorKind::Invalid => {
+            Error::caused_by(ErrorKind::BadMessage, "the writer's schema is invalid: ", cause)
+        }
+        _ => cause.into(),
+    }
+}
+
+/// A stored schema that does not parse is not ours.
+fn or_other(comparison: Result<bool, avro_registry::Error>) -> Result<bool> {
+    match comparison {
+        Err(cause) if cause.kind() == avro_registry::ErrorKind::Invalid => Ok(false),
+        result => Ok(result?),
+    }
+}

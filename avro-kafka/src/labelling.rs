@@ -1,0 +1,150 @@
+//! Finding the id for what a serializer writes. Whatever gives the id, its schema is compared with
+//! ours, so that bytes never carry the id of a schema that they were not written in.
+
+use std::sync::Arc;
+
+use avro_registry::{ErrorKind as Cause, Registry, Version};
+
+use crate::error::Result;
+use crate::formats::sealed::Written;
+use crate::{Error, ErrorKind, Framing, Part, SchemaId, Strategy};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Source {
+    LookUp,
+    AutoRegister,
+    Pinned(u32),
+}
+
+/// All of a serializer that asking the registry needs.
+#[derive(Clone)]
+pub(crate) struct Labeller {
+    pub registry: Arc<dyn Registry>,
+    pub topic: Arc<str>,
+    pub part: Part,
+    pub strategy: Strategy,
+    pub source: Source,
+    pub framing: Framing,
+    pub schemas: Arc<[Box<dyn Written>]>,
+}
+
+pub(crate) struct Label {
+    pub id: u32,
+    /// What goes into a header, if the framing has one.
+    pub in_header: Option<SchemaId>,
+}
+
+fn unregistered(message: String) -> Error {
+    Error::new(ErrorKind::Unregistered, message)
+}
+
+impl Labeller {
+    /// The label of the schema at this position.
+    pub fn label(&self, position: usize) -> Result<Label> {
+        let schema = &*self.schemas[position];
+        let id = match self.source {
+            Source::Pinned(id) => self.verified(id, schema)?,
+            Source::LookUp => self.look_up(schema)?,
+            Source::AutoRegister => self.register(schema)?,
+        };
+        let in_header = match self.framing {
+            Framing::Prefix => None,
+            Framing::IdInHeader => Some(SchemaId::Id(id)),
+            Framing::GuidInHeader => {
+                let subject = self.subject(schema)?;
+                let guid = self
+                    .newest(&subject, |version| Ok(version.id == id))?
+                    .and_then(|version| version.guid?.parse().ok());
+                Some(SchemaId::Guid(guid.ok_or_else(|| unregistered(format!("the registry gives no GUID for the id {id} in {subject}: use another `Framing`")))?))
+            }
+        };
+        Ok(Label { id, in_header })
+    }
+
+    fn subject(&self, schema: &dyn Written) -> Result<String> {
+        let name = || {
+            schema.name().ok_or_else(|| unregistered("a record strategy needs a named type, and this value has none: use `Strategy::Topic`".into()))
+        };
+        Ok(match (&self.strategy, self.part) {
+            (Strategy::Topic, Part::Key) => format!("{}-key", self.topic),
+            (Strategy::Topic, Part::Value) => format!("{}-value", self.topic),
+            (Strategy::Record, _) => name()?.to_owned(),
+            (Strategy::TopicRecord, _) => format!("{}-{}", self.topic, name()?),
+            (Strategy::Subject(subject), _) => subject.clone(),
+        })
+    }
+
+    fn verified(&self, id: u32, schema: &dyn Written) -> Result<u32> {
+        // The subject says only which context the id is in.
+        let stored = match self.registry.schema_by_id(id, self.subject(schema).ok().as_deref()) {
+            Err(cause) if cause.kind() == Cause::NotFound => {
+                return Err(unregistered(format!("the registry has no schema with the id {id}")));
+            }
+            stored => stored?,
+        };
+        let is_ours = schema.is(&stored, &*self.registry)?;
+        if is_ours {
+            Ok(id)
+        } else {
+            Err(unregistered(format!(
+                "the schema with the id {id} is not the one that this value is written in"
+            )))
+        }
+    }
+
+    fn look_up(&self, schema: &dyn Written) -> Result<u32> {
+        let subject = self.subject(schema)?;
+        let missing = || {
+            unregistered(format!(
+                "{subject} has no version with this schema: run `cargo avro register`, or choose `auto_register`"
+            ))
+        };
+        self.find(&subject, schema, false)?.ok_or_else(missing)
+    }
+
+    /// Java registers extra properties, and not every server can look up, so a miss proves nothing.
+    fn find(&self, subject: &str, schema: &dyn Written, may_register: bool) -> Result<Option<u32>> {
+        let is_ours = |version: &Version| schema.is(&version.schema, &*self.registry);
+        match self.registry.look_up(subject, &schema.raw(&*self.registry, may_register)?) {
+            Ok(Some(version)) if is_ours(&version)? => return Ok(Some(version.id)),
+            Err(cause) if cause.kind() == Cause::Invalid => {
+                return Err(Error::caused_by(ErrorKind::Unregistered, "", cause));
+            }
+            Err(cause) if matches!(cause.kind(), Cause::Unavailable | Cause::BadReply) => {
+                return Err(cause.into());
+            }
+            _ => {}
+        }
+        Ok(self.newest(subject, is_ours)?.map(|version| version.id))
+    }
+
+    fn newest(
+        &self,
+        subject: &str,
+        is_wanted: impl Fn(&Version) -> Result<bool>,
+    ) -> Result<Option<Version>> {
+        for version in self.registry.fetch(&[subject])?.versions(subject).iter().rev() {
+            if is_wanted(version)? {
+                return Ok(Some(version.clone()));
+            }
+        }
+        Ok(None)
+    }
+
+    fn register(&self, schema: &dyn Written) -> Result<u32> {
+        let subject = self.subject(schema)?;
+        if let Some(id) = self.find(&subject, schema, true)? {
+            return Ok(id);
+        }
+        schema.check(&subject, &*self.registry)?;
+        let id = self.registry.register(&subject, &schema.raw(&*self.registry, true)?).map_err(
+            |cause| match cause.kind() {
+                Cause::Incompatible | Cause::Refused | Cause::Invalid => {
+                    Error::caused_by(ErrorKind::Unregistered, "", cause)
+                }
+                _ => cause.into(),
+            },
+        )?;
+        self.verified(id, schema)
+    }
+}

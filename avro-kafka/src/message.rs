@@ -1,0 +1,62 @@
+//! The parts of a Kafka message, and where a schema's id and subject come from.
+
+use std::sync::Arc;
+
+/// A message's key or its value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Part {
+    /// The key.
+    Key,
+    /// The value.
+    Value,
+}
+
+impl Part {
+    /// The name of the header that can carry this part's schema id.
+    pub fn header_name(self) -> &'static str {
+        match self {
+            Self::Key => "__key_schema_id",
+            Self::Value => "__value_schema_id",
+        }
+    }
+}
+
+/// How a subject is named.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Strategy {
+    /// `orders-key` and `orders-value`.
+    #[default]
+    Topic,
+    /// The type's full name. Each variant of an enum is written as its own type.
+    Record,
+    /// `orders-` and the type's full name. Each variant of an enum is written as its own type.
+    TopicRecord,
+    /// This very subject.
+    Subject(String),
+}
+
+/// Where [`Serializer::serialize_message`](crate::Serializer::serialize_message) puts the id.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Framing {
+    /// In five bytes before the datum, which every client reads.
+    #[default]
+    Prefix,
+    /// In a header.
+    IdInHeader,
+    /// As a GUID in a header, which needs a registry that has GUIDs.
+    GuidInHeader,
+}
+
+/// A key or a value, ready for any Kafka client.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Serialized {
+    /// The serializer's topic.
+    pub topic: Arc<str>,
+    /// The bytes; `None` for a tombstone.
+    pub payload: Option<Vec<u8>>,
+    /// A header's name and value, which must be sent too.
+    pub header: Option<(&'static str, Vec<u8>)>,
+}

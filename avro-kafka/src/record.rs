@@ -1,0 +1,133 @@
+//! Helpers for rdkafka.
+
+use std::sync::Arc;
+
+use rdkafka::Message;
+use rdkafka::message::{Header, Headers, OwnedHeaders};
+use rdkafka::producer::{BaseRecord, FutureRecord};
+
+use crate::error::Result;
+use crate::formats::sealed::Reads;
+use crate::{Deserializer, Error, Part, Serialized};
+
+/// A message to produce, with the headers that its key and its value need.
+///
+/// ```no_run
+/// # use avro_kafka::{Record, Serializer};
+/// # fn send(producer: rdkafka::producer::BaseProducer, keys: Serializer<i64>, values: Serializer<String>) -> Result<(), avro_kafka::Error> {
+/// let record = Record::new(values.serialize_message(Some(&"paid".into()))?).key(keys.serialize_message(Some(&7))?);
+/// let sent = producer.send(record.base());
+/// # Ok(()) }
+/// ```
+#[derive(Clone, Debug)]
+pub struct Record {
+    topic: Arc<str>,
+    key: Option<Vec<u8>>,
+    value: Option<Vec<u8>>,
+    headers: Vec<(String, Option<Vec<u8>>)>,
+}
+
+impl Record {
+    /// The header in which a dead letter carries its error.
+    pub const ERROR_HEADER: &str = "avro.error";
+    /// The header in which a dead letter carries its place, as `topic/partition/offset`.
+    pub const ORIGIN_HEADER: &str = "avro.origin";
+
+    /// A message with this value, for its serializer's topic.
+    pub fn new(value: Serialized) -> Self {
+        let headers =
+            value.header.into_iter().map(|(name, id)| (name.to_owned(), Some(id))).collect();
+        Self { topic: value.topic, key: None, value: value.payload, headers }
+    }
+
+    /// A copy of a bad `message` for a dead-letter `topic`, with its error and its place as headers.
+    pub fn dead_letter(topic: &str, message: &impl Message, error: &Error) -> Self {
+        let headers = headers_of(message)
+            .map(|header| (header.key.to_owned(), header.value.map(<[u8]>::to_vec)))
+            .collect();
+        Self {
+            topic: topic.into(),
+            key: message.key().map(<[u8]>::to_vec),
+            value: message.payload().map(<[u8]>::to_vec),
+            headers,
+        }
+        .header(Self::ERROR_HEADER, error.to_string())
+        .header(
+            Self::ORIGIN_HEADER,
+            format!("{}/{}/{}", message.topic(), message.partition(), message.offset()),
+        )
+    }
+
+    /// Sets a typed key.
+    #[must_use]
+    pub fn key(mut self, key: Serialized) -> Self {
+        self.headers.extend(key.header.map(|(name, id)| (name.to_owned(), Some(id))));
+        Self { key: key.payload, ..self }
+    }
+
+    /// Sets a key without a schema, such as plain text.
+    #[must_use]
+    pub fn raw_key(self, key: impl Into<Vec<u8>>) -> Self {
+        Self { key: Some(key.into()), ..self }
+    }
+
+    /// Adds a header.
+    #[must_use]
+    pub fn header(mut self, name: &str, value: impl Into<Vec<u8>>) -> Self {
+        self.headers.push((name.to_owned(), Some(value.into())));
+        self
+    }
+
+    /// For a `BaseProducer` or a `ThreadedProducer`.
+    pub fn base(&self) -> BaseRecord<'_, [u8], [u8]> {
+        let mut record = BaseRecord::to(&self.topic);
+        (record.key, record.payload, record.headers) =
+            (self.key.as_deref(), self.value.as_deref(), self.owned_headers());
+        record
+    }
+
+    /// For a `FutureProducer`.
+    pub fn future(&self) -> FutureRecord<'_, [u8], [u8]> {
+        let mut record = FutureRecord::to(&self.topic);
+        (record.key, record.payload, record.headers) =
+            (self.key.as_deref(), self.value.as_deref(), self.owned_headers());
+        record
+    }
+
+    fn owned_headers(&self) -> Option<OwnedHeaders> {
+        let add = |all: OwnedHeaders, (key, value): &(String, Option<Vec<u8>>)| {
+            all.insert(Header { key, value: value.as_deref() })
+        };
+        (!self.headers.is_empty()).then(|| self.headers.iter().fold(OwnedHeaders::new(), add))
+    }
+}
+
+fn headers_of(message: &impl Message) -> impl Iterator<Item = Header<'_, &[u8]>> {
+    message
+        .headers()
+        .into_iter()
+        .flat_map(|headers| (0..headers.count()).filter_map(|position| headers.try_get(position)))
+}
+
+/// A part's payload, and the last header with its id.
+fn part_of(message: &impl Message, part: Part) -> (Option<&[u8]>, Option<&[u8]>) {
+    let header = headers_of(message)
+        .filter(|header| header.key == part.header_name())
+        .last()
+        .and_then(|header| header.value);
+    (if part == Part::Key { message.key() } else { message.payload() }, header)
+}
+
+impl<T: 'static, F: Reads<T> + 'static> Deserializer<T, F> {
+    /// A received message's key or value; `None` if it has none.
+    pub fn read(&self, message: &impl Message, part: Part) -> Result<Option<T>> {
+        let (payload, header) = part_of(message, part);
+        self.deserialize_message(payload, header)
+    }
+
+    /// As [`Deserializer::read`], without blocking.
+    pub async fn read_async(&self, message: &impl Message, part: Part) -> Result<Option<T>> {
+        let (payload, header) = part_of(message, part);
+        self.deserialize_message_async(payload, header).await
+    }
+}

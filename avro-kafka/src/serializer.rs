@@ -1,0 +1,213 @@
+//! Values to payloads.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use avro_registry::Registry;
+use avro_wire::Limits;
+use avro_wire::confluent::remove_number;
+
+use crate::cache::Cache;
+use crate::error::Result;
+use crate::formats::sealed::{Dropped, Writes};
+use crate::labelling::{Label, Labeller, Source};
+use crate::{Avro, Framing, Part, SchemaId, Serialized, Strategy};
+
+const PREFIX: usize = 5;
+
+/// Writes one topic's keys or values.
+///
+/// It asks the registry for an id at its first value, and unless told to, never changes the
+/// registry. Share it between threads, or clone it, which shares its ids. The async methods need no
+/// particular runtime.
+pub struct Serializer<T, F = Avro> {
+    labeller: Labeller,
+    dropped: Dropped,
+    limits: Limits,
+    /// By the position of the schema.
+    labels: Arc<Cache<usize, Label>>,
+    written: PhantomData<fn(&T) -> F>,
+}
+
+impl<T, F: Writes<T>> Serializer<T, F> {
+    /// For the values of `topic`.
+    pub fn for_values(registry: impl Registry + 'static, topic: &str) -> Self {
+        Self::new(Arc::new(registry), topic, Part::Value)
+    }
+
+    /// For the keys of `topic`.
+    pub fn for_keys(registry: impl Registry + 'static, topic: &str) -> Self {
+        Self::new(Arc::new(registry), topic, Part::Key)
+    }
+
+    fn new(registry: Arc<dyn Registry>, topic: &str, part: Part) -> Self {
+        let labeller = Labeller {
+            registry,
+            topic: topic.into(),
+            part,
+            strategy: Strategy::Topic,
+            source: Source::LookUp,
+            framing: Framing::Prefix,
+            schemas: Arc::new([]),
+        };
+        Self::with(labeller, Limits::new())
+    }
+
+    fn with(mut labeller: Labeller, limits: Limits) -> Self {
+        let (schemas, dropped) =
+            F::schemas(matches!(labeller.strategy, Strategy::Record | Strategy::TopicRecord));
+        labeller.schemas = schemas.into();
+        Self { labeller, dropped, limits, labels: Cache::new(usize::MAX), written: PhantomData }
+    }
+
+    /// Names the subject in another way than after the topic.
+    #[must_use]
+    pub fn strategy(self, strategy: Strategy) -> Self {
+        Self::with(Labeller { strategy, ..self.labeller }, self.limits)
+    }
+
+    /// Registers the schema if the subject lacks it, and it keeps to the subject's level.
+    #[must_use]
+    pub fn auto_register(self) -> Self {
+        Self::with(Labeller { source: Source::AutoRegister, ..self.labeller }, self.limits)
+    }
+
+    /// Uses this id, once the registry has confirmed that it stands for the type's schema.
+    #[must_use]
+    pub fn pinned_id(self, id: u32) -> Self {
+        Self::with(Labeller { source: Source::Pinned(id), ..self.labeller }, self.limits)
+    }
+
+    /// Has [`Serializer::serialize_message`] put the id into a header.
+    #[must_use]
+    pub fn framing(self, framing: Framing) -> Self {
+        Self::with(Labeller { framing, ..self.labeller }, self.limits)
+    }
+
+    /// Encodes Avro under other limits.
+    #[must_use]
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// A payload that starts with its schema's id. The first call waits for the registry.
+    pub fn serialize(&self, value: &T) -> Result<Vec<u8>> {
+        let (mut payload, position) = self.unlabelled(value)?;
+        self.label(position, |label| set_id(&mut payload, label))?;
+        Ok(payload)
+    }
+
+    /// As [`Serializer::serialize`], appending to `buffer`, which is unchanged after an error.
+    #[inline]
+    pub fn serialize_into(&self, value: &T, buffer: &mut Vec<u8>) -> Result<()> {
+        let start = buffer.len();
+        let written = self
+            .write(value, buffer)
+            .and_then(|position| self.label(position, |label| set_id(&mut buffer[start..], label)));
+        written.inspect_err(|_| buffer.truncate(start))
+    }
+
+    /// A key or a value in the serializer's [`Framing`]. `None` is a tombstone.
+    pub fn serialize_message(&self, value: Option<&T>) -> Result<Serialized> {
+        let Some(value) = value else { return Ok(self.message(None)) };
+        let (payload, position) = self.unlabelled(value)?;
+        self.label(position, |label| self.message(Some((payload, label))))
+    }
+
+    /// As [`Serializer::serialize`], without blocking.
+    pub async fn serialize_async(&self, value: &T) -> Result<Vec<u8>> {
+        let (mut payload, position) = self.unlabelled(value)?;
+        self.label_async(position, |label| set_id(&mut payload, label)).await?;
+        Ok(payload)
+    }
+
+    /// As [`Serializer::serialize_message`], without blocking.
+    pub async fn serialize_message_async(&self, value: Option<&T>) -> Result<Serialized> {
+        let Some(value) = value else { return Ok(self.message(None)) };
+        let (payload, position) = self.unlabelled(value)?;
+        self.label_async(position, |label| self.message(Some((payload, label)))).await
+    }
+
+    /// Appends a payload whose id is still to be set, and returns the position of its schema.
+    #[inline]
+    fn write(&self, value: &T, out: &mut Vec<u8>) -> Result<usize> {
+        SchemaId::Id(0).write(out);
+        let datum = out.len();
+        F::write(value, out, &self.limits)?;
+        Ok(match self.dropped {
+            Dropped::Nothing => 0,
+            Dropped::Length => remove_number(out, datum).map(|_| 0)?,
+            Dropped::Branch => remove_number(out, datum)?,
+        })
+    }
+
+    fn unlabelled(&self, value: &T) -> Result<(Vec<u8>, usize)> {
+        let mut position = 0;
+        let payload = avro_wire::__private::with_scratch(|out| {
+            self.write(value, out).map(|written| position = written)
+        })?;
+        Ok((payload, position))
+    }
+
+    #[inline]
+    fn label<R>(&self, position: usize, apply: impl FnOnce(&Label) -> R) -> Result<R> {
+        match self.labels.settled(position) {
+            Some(label) => Ok(apply(label)),
+            None => self
+                .labels
+                .get(position, || self.labeller.label(position))
+                .map(|label| apply(&label)),
+        }
+    }
+
+    async fn label_async<R>(&self, position: usize, apply: impl FnOnce(&Label) -> R) -> Result<R> {
+        if let Some(label) = self.labels.settled(position) {
+            return Ok(apply(label));
+        }
+        let labeller = self.labeller.clone();
+        self.labels
+            .get_async(position, move || labeller.label(position))
+            .await
+            .map(|label| apply(&label))
+    }
+
+    fn message(&self, content: Option<(Vec<u8>, &Label)>) -> Serialized {
+        let mut message =
+            Serialized { topic: Arc::clone(&self.labeller.topic), payload: None, header: None };
+        if let Some((mut payload, label)) = content {
+            set_id(&mut payload, label);
+            message.header = label.in_header.map(|id| {
+                let mut header = Vec::new();
+                id.write(&mut header);
+                payload.drain(..PREFIX);
+                (self.labeller.part.header_name(), header)
+            });
+            message.payload = Some(payload);
+        }
+        message
+    }
+}
+
+#[inline]
+fn set_id(payload: &mut [u8], label: &Label) {
+    payload[1..PREFIX].copy_from_slice(&label.id.to_be_bytes());
+}
+
+impl<T, F> Clone for Serializer<T, F> {
+    fn clone(&self) -> Self {
+        Self { labeller: self.labeller.clone(), labels: Arc::clone(&self.labels), ..*self }
+    }
+}
+
+impl<T, F> fmt::Debug for Serializer<T, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Labeller { topic, part, strategy, source, .. } = &self.labeller;
+        f.debug_struct("Serializer")
+            .field("topic", topic)
+            .field("part", part)
+            .field("strategy", strategy)
+            .field("source", source)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,5 @@
+//! Generates the schemas that both languages use.
+
+fn main() -> Result<(), avro_codegen::Error> {
+    avro_codegen::compile(["schemas"]).map(drop)
+}

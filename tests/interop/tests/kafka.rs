@@ -1,0 +1,74 @@
+//! Each value goes to Confluent's Python client, which has its own copy, and comes back from it.
+
+use avro_kafka::{Deserializer, Framing, Part, Record, Serializer};
+use avro_wire::{Decimal, TimestampMillis};
+use interop::io::debezium::connector::postgresql::Source;
+use interop::shop::public::orders::{Envelope, Value};
+use interop::{Topics, registry};
+
+#[test]
+#[ignore = "needs rivven-schema and Python's packages, which .ci/run provides"]
+fn a_debezium_envelope_with_money_times_and_unions() {
+    let before = Value {
+        id: 7,
+        total: Decimal::new(-1234567890, 2),
+        placed_at: TimestampMillis(-1),
+        updated_at: 1 << 60,
+        reference: 5.into(),
+    };
+    let after = Value {
+        total: Decimal::new(128, 2),
+        reference: String::from("заказ").into(),
+        ..before.clone()
+    };
+    let update = Envelope {
+        before: Some(before),
+        after: Some(after),
+        source: Source { db: "shop".into(), snapshot: None },
+        op: "u".into(),
+        ts_ms: Some(1),
+    };
+
+    let topics = Topics::new("debezium");
+    let keys = Serializer::<i64>::for_keys(registry(), &topics.ours).auto_register();
+    let values = Serializer::<Envelope>::for_values(registry(), &topics.ours).auto_register();
+    let sent = [
+        (7, Some(update.clone()), Framing::Prefix),
+        (8, Some(update), Framing::IdInHeader),
+        (-1, None, Framing::Prefix),
+    ];
+    let records = sent.each_ref().map(|(key, value, framing)| {
+        Record::new(values.clone().framing(*framing).serialize_message(value.as_ref()).unwrap())
+            .key(keys.serialize_message(Some(key)).unwrap())
+    });
+    let (keys, values) =
+        (Deserializer::<i64>::new(registry()), Deserializer::<Envelope>::new(registry()));
+    for (answer, (key, value, _)) in topics.exchange("debezium", &records).iter().zip(sent) {
+        assert_eq!(
+            (keys.read(answer, Part::Key).unwrap(), values.read(answer, Part::Value).unwrap()),
+            (Some(key), value)
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs rivven-schema and Python's packages, which .ci/run provides"]
+fn top_level_bytes_and_a_string_key() {
+    let (topics, bytes) = (Topics::new("bytes"), b"\0raw\xff".to_vec());
+    let key = Serializer::<&str>::for_keys(registry(), &topics.ours)
+        .auto_register()
+        .serialize_message(Some(&"key"));
+    let value = Serializer::<Vec<u8>>::for_values(registry(), &topics.ours)
+        .auto_register()
+        .serialize_message(Some(&bytes));
+    let answer =
+        &topics.exchange("top_level_bytes", &[Record::new(value.unwrap()).key(key.unwrap())])[0];
+    assert_eq!(
+        Deserializer::<String>::new(registry()).read(answer, Part::Key).unwrap().as_deref(),
+        Some("key")
+    );
+    assert_eq!(
+        Deserializer::<Vec<u8>>::new(registry()).read(answer, Part::Value).unwrap(),
+        Some(bytes)
+    );
+}
