@@ -243,6 +243,7 @@ impl Config {
         let generated = self.generate(&paths)?;
         if let Some(out_dir) = &cargo_out_dir {
             paths.iter().try_for_each(|path| cargo::watch(path.as_ref()))?;
+            generated.schemas.imports().iter().try_for_each(|path| cargo::watch(path))?;
             cargo::warn(generated.warnings());
             contract::check(&generated.schemas, &self.limits, self.reach, out_dir)?;
         }

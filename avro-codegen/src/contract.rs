@@ -56,6 +56,7 @@ pub(crate) fn check(
     }
     contract.schema_paths().iter().try_for_each(|path| cargo::watch(path))?;
     let schemas = if is_all { compiled.clone() } else { contract.load_schemas(limits)? };
+    schemas.imports().iter().try_for_each(|path| cargo::watch(path))?;
     let lock = contract.load_lock()?;
     if lock.is_some() {
         cargo::watch(&contract.lock_path())?;
@@ -101,12 +102,12 @@ fn real(path: &Path) -> PathBuf {
 fn require_listed(compiled: &SchemaSet, contract: &Contract) -> Result<bool, Error> {
     let listed = schema_files(contract.schema_paths());
     let listed: HashSet<_> = listed.unwrap_or_default().iter().map(|file| real(file)).collect();
-    let Some(file) = compiled.source_names().find(|file| !listed.contains(&real(Path::new(file))))
-    else {
-        return Ok(listed.len() == compiled.source_names().count());
+    let Some(file) = compiled.files().iter().find(|file| !listed.contains(&real(file))) else {
+        return Ok(listed.len() == compiled.files().len());
     };
     let message = format!(
-        "build.rs compiles {file}, which is not among avro.toml's schemas, {:?}",
+        "build.rs compiles {}, which is not among avro.toml's schemas, {:?}",
+        file.display(),
         contract.schemas
     );
     Err(Diagnostic::error("schemas-differ", message)

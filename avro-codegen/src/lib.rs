@@ -30,7 +30,7 @@ pub use error::Error;
 pub use generated::{Generated, GeneratedType};
 pub use options::{BytesType, MapType, StringType, TimeLibrary};
 
-/// Generates Rust for schema files, and for the `.avsc` files below folders, with the default
+/// Generates Rust for schema files, and for the `.avsc`, `.avpr` and `.avdl` files below folders, with the default
 /// options. The files may refer to each other in any order. See [`Config::compile`].
 pub fn compile(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Generated, Error> {
     Config::new().compile(paths)

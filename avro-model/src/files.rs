@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+#[cfg(feature = "idl")]
+use crate::idl::translate;
 use crate::{Diagnostic, SchemaError, SchemaLimits, SchemaSet, Source};
 
 impl SchemaSet {
@@ -15,12 +17,36 @@ impl SchemaSet {
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
         limits: &SchemaLimits,
     ) -> Result<Self, SchemaError> {
-        let sources = all(schema_files(paths)?.iter().map(|file| read(file, limits)))?;
-        Self::parse_with(sources, limits)
+        let paths: Vec<_> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
+        let (files, folders) =
+            (schema_files(&paths)?, Vec::from_iter(paths.into_iter().filter(|path| path.is_dir())));
+        let sources = all(files.iter().map(|file| read(file, &display(file), &folders, limits)))?;
+        #[cfg(feature = "idl")]
+        let imports = files
+            .iter()
+            .filter(|file| has_extension(file, "avdl"))
+            .flat_map(|file| crate::idl::imports(file, &folders))
+            .collect();
+        #[cfg(not(feature = "idl"))]
+        let imports = Vec::new();
+        Ok(Self { files, imports, ..Self::parse_with(sources, limits)? })
     }
 }
 
-/// The files among `paths`, and the `.avsc` files below the folders, each once. They are sorted,
+/// Reads one file under another `name`. IDL is translated, with its imports looked for in `folders` too.
+pub fn read_schema_file(
+    file: &Path,
+    name: &str,
+    folders: &[PathBuf],
+) -> Result<Source, SchemaError> {
+    read(file, name, folders, &SchemaLimits::default()).map_err(|failure| vec![*failure].into())
+}
+
+fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+/// The files among `paths`, and the schema files below the folders, each once. They are sorted,
 /// so the order of `paths` makes no difference.
 pub fn schema_files(
     paths: impl IntoIterator<Item = impl AsRef<Path>>,
@@ -39,7 +65,7 @@ pub fn schema_files(
 /// Whether a search of a folder takes the file at this path below it. Hidden files and folders,
 /// which editors and archivers leave behind, are passed over.
 pub fn is_schema_file(relative: &Path) -> bool {
-    relative.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("avsc"))
+    ["avsc", "avpr", "avdl"].iter().any(|extension| has_extension(relative, extension))
         && !is_hidden(relative)
 }
 
@@ -84,7 +110,10 @@ fn files_at(root: &Path) -> Result<Vec<PathBuf>, Box<Diagnostic>> {
         }
     }
     if files.is_empty() {
-        let error = Diagnostic::error("no-schemas", format!("{} has no .avsc file", display(root)));
+        let error = Diagnostic::error(
+            "no-schemas",
+            format!("{} has no .avsc, .avpr or .avdl file", display(root)),
+        );
         return Err(error
             .help("put schemas in it, or name a file with another extension by its own path")
             .into());
@@ -92,12 +121,31 @@ fn files_at(root: &Path) -> Result<Vec<PathBuf>, Box<Diagnostic>> {
     Ok(files)
 }
 
-fn read(file: &Path, limits: &SchemaLimits) -> Result<Source, Box<Diagnostic>> {
+fn read(
+    file: &Path,
+    name: &str,
+    folders: &[PathBuf],
+    limits: &SchemaLimits,
+) -> Result<Source, Box<Diagnostic>> {
     if fs::metadata(file).is_ok_and(|metadata| metadata.len() > limits.max_bytes as u64) {
         return Err(limits.too_large(&display(file)).into());
     }
-    let text = fs::read_to_string(file).map_err(|cause| unreadable(file, cause))?;
-    Ok(Source::new(display(file), &text))
+    if has_extension(file, "avdl") {
+        return Ok(Source::new(
+            format!("{name} as JSON"),
+            &crate::Json::lay_out(&translate(file, folders)?),
+        ));
+    }
+    Ok(Source::new(name, &fs::read_to_string(file).map_err(|cause| unreadable(file, cause))?))
+}
+
+#[cfg(not(feature = "idl"))]
+fn translate(file: &Path, _: &[PathBuf]) -> Result<String, Box<Diagnostic>> {
+    let error = Diagnostic::error(
+        "missing-feature",
+        format!("{} is IDL, which needs the feature `idl`", display(file)),
+    );
+    Err(error.help(r#"in Cargo.toml, give avro-codegen `features = ["idl"]`"#).into())
 }
 
 /// The same on every platform, so that the order of files is too.

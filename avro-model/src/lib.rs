@@ -17,6 +17,8 @@ mod files;
 mod fingerprint;
 pub mod fixpoint;
 mod graph;
+#[cfg(feature = "idl")]
+mod idl;
 mod json;
 mod logical;
 mod name;
@@ -34,7 +36,7 @@ mod suggest;
 pub use compatibility::{Level, UnknownLevel};
 pub use diagnostic::{Diagnostic, SchemaError, Severity, as_plain_text};
 #[cfg(feature = "files")]
-pub use files::{is_schema_file, schema_files};
+pub use files::{is_schema_file, read_schema_file, schema_files};
 pub use fingerprint::crc64_avro;
 pub use graph::{Field, FieldDefault, Graph, Kind, Named, Node, NodeId};
 pub use json::Json;
@@ -42,6 +44,8 @@ pub use logical::{Logical, TimeUnit};
 pub use name::Name;
 #[doc(hidden)]
 pub use outline::{Outline, Outlines};
+#[doc(hidden)]
+pub use parse::JSON_DIALECT;
 pub use parse::SchemaLimits;
 pub use resolution::{Class, Direction, Finding, Rule};
 pub use schema::{Schema, SchemaSet};

@@ -1,6 +1,7 @@
 //! Parsed schemas, alone and in sets.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use crate::fingerprint::crc64_avro;
@@ -111,7 +112,10 @@ impl fmt::Debug for Schema {
 pub struct SchemaSet {
     pub(crate) graph: Arc<Graph>,
     pub(crate) roots: Vec<NodeId>,
-    pub(crate) sources: Vec<Arc<Source>>,
+    /// For each root.
+    pub(crate) root_sources: Vec<Arc<Source>>,
+    pub(crate) files: Vec<PathBuf>,
+    pub(crate) imports: Vec<PathBuf>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
@@ -134,14 +138,24 @@ impl SchemaSet {
         &self.graph
     }
 
-    /// The top-level type of each source, in the order given.
+    /// The top-level type of each source, and each type of a protocol, in the order given.
     pub fn roots(&self) -> &[NodeId] {
         &self.roots
     }
 
-    /// The name of each source, in the order given.
+    /// For each of the roots, the name of its source.
     pub fn source_names(&self) -> impl Iterator<Item = &str> {
-        self.sources.iter().map(|source| source.name())
+        self.root_sources.iter().map(|source| source.name())
+    }
+
+    /// The files that were loaded.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// The files that those import, which only IDL does.
+    pub fn imports(&self) -> &[PathBuf] {
+        &self.imports
     }
 
     /// The mistakes that did not stop parsing.

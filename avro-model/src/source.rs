@@ -9,14 +9,23 @@ pub struct Source {
     name: String,
     text: String,
     line_starts: OnceLock<Vec<usize>>,
+    /// Whether it is a protocol, which has a list of types. Only a file's extension says so.
+    pub(crate) is_protocol: bool,
 }
 
 impl Source {
     /// Takes text as editors save it: a byte order mark and CRLF line ends make no difference.
     pub fn new(name: impl Into<String>, text: &str) -> Self {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        Self { name: name.into(), text, line_starts: OnceLock::new() }
+        let name = name.into();
+        let is_protocol = [".avpr", Self::IDL_SUFFIX]
+            .iter()
+            .any(|suffix| name.to_ascii_lowercase().ends_with(&suffix.to_ascii_lowercase()));
+        Self { name, text, line_starts: OnceLock::new(), is_protocol }
     }
+
+    /// How the name of an IDL file ends once it is translated, because positions are then in the JSON.
+    pub(crate) const IDL_SUFFIX: &str = ".avdl as JSON";
 
     /// A file's path, or a description such as `version 3 of orders-value`.
     pub fn name(&self) -> &str {

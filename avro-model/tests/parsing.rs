@@ -137,7 +137,7 @@ fn wrong_schemas_get_a_remedy() {
         (field(r#""int","#), "invalid-json", "one JSON value"),
         (record("").replace("record", "recrod"), "unknown-type", "`record`"),
         (record("null"), "invalid-attribute", r#""name""#),
-        (r#"{"protocol": "P"}"#.into(), "invalid-type", "`types`"),
+        (r#"{"protocol": "P"}"#.into(), "invalid-type", ".avpr"),
         (" ".into(), "invalid-json", "write a schema"),
     ];
     for (schema, code, help) in cases {

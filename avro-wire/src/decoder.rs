@@ -37,7 +37,12 @@ pub(crate) fn decode_in_place<'a, T: Decode<'a>>(
 ) -> Result<()> {
     let mut decoder = Decoder::new(bytes, limits);
     reading.read(value, &mut decoder)?;
-    if decoder.rest.is_empty() { Ok(()) } else { Err(trailing(decoder.rest.len(), bytes.len())) }
+    require_end(decoder.rest, bytes)
+}
+
+#[inline]
+pub(crate) fn require_end(rest: &[u8], all: &[u8]) -> Result<()> {
+    if rest.is_empty() { Ok(()) } else { Err(trailing(rest.len(), all.len())) }
 }
 
 impl<'a> Decoder<'a> {
@@ -149,6 +154,13 @@ impl<'a> Decoder<'a> {
             _ => self.large_length()?,
         };
         self.take(length)
+    }
+
+    pub(crate) fn bytes_or_fixed(&mut self, size: Option<usize>) -> Result<&'a [u8]> {
+        match size {
+            Some(size) => self.take(size),
+            None => self.bytes(),
+        }
     }
 
     #[inline(never)]

@@ -9,7 +9,8 @@ use avro_model::{Json, Kind, Name, Outline, SchemaSet, Source};
 
 use crate::error::Result;
 use crate::form::Plain;
-use crate::{Schema, SchemaLimits, default_json};
+use crate::json::Transcoder;
+use crate::{Schema, SchemaLimits};
 
 /// A type that can say what it is in a schema.
 #[diagnostic::on_unimplemented(
@@ -161,8 +162,10 @@ impl Definitions {
                 if let Some(draft) = self.draft.as_ref().and_then(|draft| draft.get(record.full()))
                 {
                     let node = draft.graph()[draft.root()].fields()[position].node;
-                    json +=
-                        &format!(",\"default\":{}", default_json::of(draft.graph(), node, &bytes)?);
+                    json += &format!(
+                        ",\"default\":{}",
+                        Transcoder::for_default(&draft.at(node)).to_json(&bytes)?
+                    );
                 }
                 Ok(bytes)
             });

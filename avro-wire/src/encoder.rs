@@ -24,8 +24,13 @@ impl<'e> Encoder<'e> {
         name: &'static str,
         fields: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
+        self.nested(fields).map_err(|error| error.in_record(name))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn nested(&mut self, fields: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         self.nesting.enter(self.limits)?;
-        fields(self).map_err(|error| error.in_record(name))?;
+        fields(self)?;
         self.nesting.leave();
         Ok(())
     }

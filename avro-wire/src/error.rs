@@ -1,7 +1,9 @@
 //! The error of encoding and decoding. It gathers its path while it is returned, so that
 //! success pays nothing for it.
 
+use std::borrow::Cow;
 use std::fmt::{self, Write};
+use std::io;
 
 use crate::{ResolveError, SchemaError};
 
@@ -33,6 +35,12 @@ pub enum ErrorKind {
     Unresolvable,
     /// A payload does not start as its framing requires.
     Unframed,
+    /// No schema is known for a message's fingerprint.
+    UnknownWriter,
+    /// A codec is unknown, or its feature is off.
+    Unsupported,
+    /// Reading or writing a stream failed.
+    Io,
     /// A schema is invalid.
     Schema,
 }
@@ -42,9 +50,13 @@ struct Details {
     kind: ErrorKind,
     message: String,
     /// The record that the path starts from, if it starts with a field.
-    root: &'static str,
+    root: Cow<'static, str>,
     /// Innermost first, each spelled with its own punctuation.
     segments: Vec<String>,
+    /// Where in a file or a text it happened, in words.
+    place: String,
+    offset: Option<u64>,
+    io_kind: Option<io::ErrorKind>,
 }
 
 impl Error {
@@ -56,9 +68,45 @@ impl Error {
     /// Where in the value it happened, such as `Order.lines[2].price`. Empty at the top of a
     /// value that is not a record.
     pub fn path(&self) -> String {
-        std::iter::once(self.0.root)
+        std::iter::once(&*self.0.root)
             .chain(self.0.segments.iter().rev().map(String::as_str))
             .collect()
+    }
+
+    /// In a container file, the offset of the damaged block, or of the damage in the header.
+    pub fn offset(&self) -> Option<u64> {
+        self.0.offset
+    }
+
+    /// The stream's own error, if the kind is [`ErrorKind::Io`].
+    pub fn io_kind(&self) -> Option<io::ErrorKind> {
+        self.0.io_kind
+    }
+
+    /// The same error without its line or its offset, for a caller who knows a better one.
+    #[must_use]
+    pub fn without_place(mut self) -> Self {
+        (self.0.place, self.0.offset) = (String::new(), None);
+        self
+    }
+
+    #[cold]
+    pub(crate) fn at_offset(mut self, offset: u64, detail: &str) -> Self {
+        (self.0.place, self.0.offset) = (format!("byte {offset}, {detail}: "), Some(offset));
+        self
+    }
+
+    #[cold]
+    pub(crate) fn on_line(mut self, line: usize) -> Self {
+        self.0.place = format!("line {line}: ");
+        self
+    }
+
+    /// As `in_record`, for a name from a schema that was read at run time.
+    #[cold]
+    pub(crate) fn in_named(mut self, name: &str) -> Self {
+        self.0.root = name.escape_debug().to_string().into();
+        self
     }
 
     #[cold]
@@ -67,8 +115,11 @@ impl Error {
         Self(Box::new(Details {
             kind,
             message: message.to_string(),
-            root: "",
+            root: "".into(),
             segments: Vec::new(),
+            place: String::new(),
+            offset: None,
+            io_kind: None,
         }))
     }
 
@@ -101,7 +152,7 @@ impl Error {
     }
 
     fn within(mut self, segment: String) -> Self {
-        self.0.root = "";
+        self.0.root = "".into();
         self.0.segments.push(segment);
         self
     }
@@ -127,7 +178,7 @@ impl Error {
     #[cold]
     #[inline(never)]
     pub(crate) fn in_record(mut self, name: &'static str) -> Self {
-        self.0.root = name;
+        self.0.root = name.into();
         self
     }
 }
@@ -135,9 +186,9 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const SEGMENTS_AT_EACH_END: usize = 12;
-        let Details { message, root, segments, .. } = &*self.0;
+        let Details { message, root, segments, place, .. } = &*self.0;
         let hidden = SEGMENTS_AT_EACH_END..segments.len().saturating_sub(SEGMENTS_AT_EACH_END);
-        f.write_str(root)?;
+        write!(f, "{place}{root}")?;
         for (depth, segment) in segments.iter().rev().enumerate() {
             if !hidden.contains(&depth) {
                 f.write_str(segment)?;
@@ -157,6 +208,14 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl From<io::Error> for Error {
+    fn from(cause: io::Error) -> Self {
+        let mut error = Self::new(ErrorKind::Io, format_args!("{cause}"));
+        error.0.io_kind = Some(cause.kind());
+        error
+    }
+}
 
 impl From<SchemaError> for Error {
     fn from(error: SchemaError) -> Self {

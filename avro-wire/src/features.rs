@@ -28,3 +28,28 @@ macro_rules! gate {
 gate!($ __needs_bon, "bon");
 gate!($ __needs_bytes, "bytes");
 gate!($ __needs_chrono, "chrono");
+
+/// The derive's impl of apache-avro's trait, after its `header`.
+#[cfg(feature = "apache-avro")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __apache_schema {
+    ($($header:tt)*) => {
+        $($header)* {
+            #[inline]
+            fn get_schema_in_ctxt(
+                defined: &mut ::std::collections::HashSet<$crate::apache_avro::schema::Name>,
+                _: $crate::apache_avro::schema::NamespaceRef<'_>,
+            ) -> $crate::apache_avro::Schema {
+                $crate::apache::component(<Self as $crate::AvroSchema>::schema(), defined)
+            }
+        }
+    };
+}
+
+#[cfg(not(feature = "apache-avro"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __apache_schema {
+    ($($header:tt)*) => {};
+}

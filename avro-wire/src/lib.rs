@@ -16,21 +16,26 @@
 //! ```
 
 mod adapter;
+#[cfg(feature = "apache-avro")]
+pub mod apache;
 mod codec;
 pub mod confluent;
+pub mod container;
 mod decoder;
-mod default_json;
+
 mod describe;
 mod encoder;
 mod error;
 mod features;
 pub mod form;
+pub mod json;
 mod limits;
 mod planned;
 #[allow(unsafe_code)]
 mod raw;
 mod resolver;
 mod serde_impls;
+pub mod single_object;
 mod skip;
 mod time;
 mod traits;
@@ -38,6 +43,8 @@ mod types;
 mod varint;
 
 pub use adapter::{Adapter, AdapterError};
+#[cfg(feature = "apache-avro")]
+pub use apache_avro;
 pub use avro_derive::AvroSchema;
 pub use avro_model::{Class, Direction, Finding, Level, Rule, Schema, SchemaError, SchemaLimits};
 pub use bigdecimal::{self, BigDecimal};

@@ -98,7 +98,7 @@ impl<T: AvroSchema> Resolver<T> {
     }
 
     #[inline]
-    fn root(&self) -> Planned<'_> {
+    pub(crate) fn root(&self) -> Planned<'_> {
         Planned { plan: &self.plan, id: self.plan.root() }
     }
 }

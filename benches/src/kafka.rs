@@ -36,9 +36,9 @@ pub fn run(Workload { records, messages, fast, .. }: &Workload<Cdc>) {
         messages.iter().map(|bytes| from_datum_slice(bytes, fast).unwrap()).collect();
     assert_eq!(encoder.encode_struct(&theirs[0], &strategy).unwrap(), payloads[0]);
 
-    let mut race = Race::default();
     let (mut bare_buffer, mut framed_buffer, mut bare_value, mut framed_value) =
         (Vec::new(), Vec::new(), records[0].clone(), records[0].clone());
+    let mut race = Race::default();
     each(&mut race, "bare encode", records, |record| {
         bare_buffer.clear();
         checked(record.encode(black_box(&mut bare_buffer)));

@@ -1,10 +1,12 @@
 //! Times generated code beside apache-avro, serde_avro_fast and prost, and prints Markdown tables.
 //! The method is in docs/performance.md.
 //!
-//! Arguments choose sections (`codec`, `derived`, `evolution`, `planning`, `contracts`, `kafka`). A path to an `.avsc` file adds
+//! Arguments choose sections (`codec`, `derived`, `evolution`, `planning`, `contracts`, `kafka`,
+//! `containers`). A path to an `.avsc` file adds
 //! that schema to `planning`.
 
 mod codec;
+mod containers;
 mod contracts;
 mod data;
 mod derived;
@@ -134,6 +136,19 @@ fn main() {
     }
     if is_wanted("kafka") {
         kafka::run(&cdc);
+    }
+    if is_wanted("containers") {
+        table("Workload | Codec | Our level | Our size | Write | Read");
+        containers::run::<_, Order<String>, OrderTuple<String>>(&order);
+        containers::run::<_, User<String>, UserTuple<String>>(&user);
+        containers::run::<_, Logline<String>, LoglineTuple<String>>(&logline);
+        containers::run::<
+            _,
+            Envelope<String>,
+            CdcTuple<String, RowTuple<String>, SourceTuple<String>>,
+        >(&cdc);
+        containers::run::<_, Telemetry<String>, TelemetryTuple<String>>(&telemetry);
+        [10, 1024].into_iter().for_each(|megabytes| containers::memory(&cdc, megabytes));
     }
     if is_wanted("contracts") {
         table(

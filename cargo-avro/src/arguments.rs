@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use avro_registry::{BlockingClient, ClientConfig, Level};
+use avro_wire::container::Codec;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::{Result, failure};
@@ -73,6 +74,12 @@ pub enum Command {
         #[arg(long)]
         views: bool,
     },
+    /// Print the records of container files as lines of JSON.
+    Cat(Cat),
+    /// Turn lines of JSON into Avro data, on standard output.
+    Encode(Encode),
+    /// Turn Avro data into lines of JSON.
+    Decode(Data),
     /// Write an avro.toml for this crate.
     Init {
         /// Schema files, and folders of them.
@@ -122,6 +129,72 @@ pub struct Register {
     pub registry: Option<Option<String>>,
     #[command(flatten)]
     pub scope: Scope,
+}
+
+#[derive(Args)]
+pub struct Cat {
+    /// Container files; `-` is standard input.
+    #[arg(required = true)]
+    pub files: Vec<PathBuf>,
+    /// Print plain JSON, with ISO times and decimals as text, and not Avro's JSON encoding.
+    #[arg(long)]
+    pub plain: bool,
+    /// Print the schema instead of the records.
+    #[arg(long)]
+    pub schema: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Framing {
+    /// One datum after another.
+    Bare,
+    /// Each after a registry's id.
+    Confluent,
+    /// Each after its schema's fingerprint.
+    SingleObject,
+    /// A container file.
+    Container,
+}
+
+/// Where data comes from, and what it looks like.
+#[derive(Args)]
+pub struct Data {
+    /// The file to read; `-` is standard input.
+    #[arg(default_value = "-")]
+    pub input: PathBuf,
+    /// A schema file or folder. It may be repeated.
+    #[arg(long, value_name = "PATH")]
+    pub schema: Vec<PathBuf>,
+    /// The type among those schemas, if there are several.
+    #[arg(long, value_name = "FULL_NAME", requires = "schema")]
+    pub r#type: Option<String>,
+    /// Use the latest version of this subject.
+    #[arg(long, conflicts_with_all = ["schema", "id"])]
+    pub subject: Option<String>,
+    /// The schema's id. Without `--schema`, the registry is asked for it.
+    #[arg(long)]
+    pub id: Option<u32>,
+    /// The default is `confluent` with an id or a subject, and `bare` with only a file.
+    #[arg(long, value_enum)]
+    pub framing: Option<Framing>,
+    /// Use plain JSON, with ISO times and decimals as text, and not Avro's JSON encoding.
+    #[arg(long)]
+    pub plain: bool,
+    /// The registry, in place of SCHEMA_REGISTRY_URL.
+    #[arg(long, value_name = "URL")]
+    pub registry: Option<Option<String>>,
+}
+
+#[derive(Args)]
+pub struct Encode {
+    #[command(flatten)]
+    pub data: Data,
+    /// Write a container file with this codec: null, deflate, snappy, zstandard, bzip2 or xz.
+    #[arg(long)]
+    pub codec: Option<Codec>,
+    /// Text to put after each message, for a producer to split at.
+    #[arg(long, default_value = "", conflicts_with = "codec")]
+    pub delimiter: String,
 }
 
 /// A client for `url` or else the variable's, with the other settings from the variables.

@@ -5,7 +5,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use avro_model::{SchemaSet, Source, is_schema_file};
+use avro_model::{SchemaSet, Source, is_schema_file, read_schema_file};
+use avro_registry::write_atomically;
 
 use crate::{Result, failure};
 
@@ -65,7 +66,12 @@ impl<'c> Commit<'c> {
             }
             files.extend((below.as_os_str().is_empty() || is_schema_file(below)).then_some(file));
         }
-        Ok(SchemaSet::parse(self.read(&files)?)?)
+        let sources = self.read(&files)?;
+        Ok(SchemaSet::parse(if files.iter().any(|file| file.ends_with(".avdl")) {
+            translated(&files, &sources, &paths)?
+        } else {
+            sources
+        })?)
     }
 
     /// The shortest way to a path that leads through no link, as git lists it.
@@ -136,4 +142,26 @@ impl<'c> Commit<'c> {
             done => Err(failed(&String::from_utf8_lossy(&done.stderr).trim())),
         }
     }
+}
+
+/// IDL is read from disk, beside what it imports.
+fn translated(files: &[&str], sources: &[Source], folders: &[PathBuf]) -> Result<Vec<Source>> {
+    let failed = |cause: std::io::Error| {
+        failure("unwritable-path", format!("cannot write temporary files: {cause}"), "check TMPDIR")
+    };
+    let scratch = tempfile::tempdir().map_err(failed)?;
+    let inside = |path: &Path| {
+        scratch.path().join(PathBuf::from_iter(path.iter().filter(|part| *part != "..")))
+    };
+    let copies: Vec<_> = files.iter().map(|file| inside(Path::new(file))).collect();
+    copies
+        .iter()
+        .zip(sources)
+        .try_for_each(|(copy, source)| write_atomically(copy, source.text()))?;
+    let folders: Vec<_> = folders.iter().map(|folder| inside(folder)).collect();
+    copies
+        .iter()
+        .zip(sources)
+        .map(|(copy, source)| Ok(read_schema_file(copy, source.name(), &folders)?))
+        .collect()
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod data;
 mod git;
 mod init;
 mod output;
@@ -67,6 +68,9 @@ fn run(command: Command, output: &mut Output) -> Result<Report> {
         Command::Snapshot { scope } => check::snapshot(&scope, output),
         Command::Register(request) => register::register(&request, output),
         Command::Generate { paths, views } => generate(&paths, views, output),
+        Command::Cat(request) => output.reserve(|| data::cat(&request)),
+        Command::Encode(request) => output.reserve(|| data::encode(&request)),
+        Command::Decode(request) => output.reserve(|| data::decode(&request)),
         Command::Init { schemas } => init::init(&schemas, output),
     }
 }

@@ -39,6 +39,12 @@ impl Output {
         }
     }
 
+    /// Runs a command that has standard output to itself.
+    pub fn reserve(&mut self, command: impl FnOnce() -> Result<()>) -> Result<Report> {
+        self.format = Format::Human;
+        command().map(|()| Report::default())
+    }
+
     /// The command's product, which has standard output to itself.
     pub fn data(&mut self, text: &str) -> Result<()> {
         self.format = Format::Human;

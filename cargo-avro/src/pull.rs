@@ -5,7 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use avro_model::{
-    Diagnostic, Json, Schema, SchemaLimits, SchemaSet, Source, closest, schema_files,
+    Diagnostic, Json, Schema, SchemaLimits, SchemaSet, Source, closest, read_schema_file,
+    schema_files,
 };
 use avro_registry::{
     BlockingClient, Contract, Lock, Origin, Registry, Report, Subject, write_atomically,
@@ -158,7 +159,7 @@ impl Files<'_> {
             set.roots()
                 .iter()
                 .zip(set.source_names())
-                .find(|(root, _)| is_its_file(&set, **root))
+                .find(|(root, file)| file.ends_with(".avsc") && is_its_file(&set, **root))
                 .map(|(_, file)| PathBuf::from(file))
         });
         let path = own_file.unwrap_or_else(|| self.folder(owner).join(file_name(subject)));
@@ -203,9 +204,8 @@ impl Files<'_> {
             .unwrap_or_default()
             .into_iter()
             .filter(|file| !self.texts.contains_key(file));
-        let kept = kept.filter_map(|file| {
-            Some(Source::new(file.to_string_lossy(), &fs::read_to_string(&file).ok()?))
-        });
+        let kept =
+            kept.filter_map(|file| read_schema_file(&file, &file.to_string_lossy(), &folders).ok());
         let schemas = SchemaSet::parse(
             kept.chain(added.iter().map(|(path, text)| Source::new(path.to_string_lossy(), text))),
         )?;

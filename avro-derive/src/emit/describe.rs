@@ -69,8 +69,12 @@ pub fn all(input: &Input) -> TokenStream {
     } else {
         &[]
     };
-    let ident = &input.ident;
+    let (ident, apache) = (
+        &input.ident,
+        input.header(Needs::Describing, quote!(::avro_wire::apache_avro::AvroSchemaComponent)),
+    );
     quote! {
+        ::avro_wire::__apache_schema!(#apache);
         #describe
         #schema {
             #[inline]

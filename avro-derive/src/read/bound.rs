@@ -104,7 +104,9 @@ impl Reader<'_> {
                 schema_hash: file.outlines.schema_hash(root),
             });
             let files = schemas
-                .source_names()
+                .files()
+                .iter()
+                .chain(schemas.imports())
                 .filter_map(|file| Some(std::path::absolute(file).ok()?.to_str()?.to_owned()))
                 .collect();
             Some((

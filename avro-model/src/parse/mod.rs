@@ -13,8 +13,8 @@ use std::sync::Arc;
 
 use crate::{Diagnostic, Graph, Location, NodeId, SchemaError, SchemaSet, Severity, Source};
 
-pub use syntax::SchemaLimits;
 pub(crate) use syntax::read_json;
+pub use syntax::{DIALECT as JSON_DIALECT, SchemaLimits};
 
 /// The graph before linking.
 #[derive(Default)]
@@ -46,11 +46,14 @@ pub(crate) fn parse(
     limits: &SchemaLimits,
 ) -> Result<SchemaSet, SchemaError> {
     let mut draft = Draft::default();
-    let mut roots = Vec::new();
+    let (mut roots, mut root_sources) = (Vec::new(), Vec::new());
     let mut unreadable = Vec::new();
     for source in &sources {
         match read_json(source, limits, &mut draft.diagnostics) {
-            Ok(json) => roots.push(types::add(&mut draft, source, &json)),
+            Ok(json) => {
+                roots.extend(types::add(&mut draft, source, &json));
+                root_sources.resize(roots.len(), Arc::clone(source));
+            }
             Err(diagnostic) => {
                 draft.diagnostics.push(*diagnostic);
                 unreadable.push(source.text());
@@ -69,5 +72,12 @@ pub(crate) fn parse(
     if failed {
         return Err(diagnostics.into());
     }
-    Ok(SchemaSet { graph: Arc::new(graph), roots, sources, warnings: diagnostics })
+    Ok(SchemaSet {
+        graph: Arc::new(graph),
+        roots,
+        root_sources,
+        files: Vec::new(),
+        imports: Vec::new(),
+        warnings: diagnostics,
+    })
 }

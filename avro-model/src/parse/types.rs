@@ -19,9 +19,15 @@ pub(super) const COMPLEX_TYPES: [&str; 6] = ["record", "error", "enum", "array",
 /// Every type and alias inside a namespace repeats it, so a long one would cost quadratic memory.
 const LONGEST_NAME: usize = 1024;
 
-/// Adds the types of one source to the draft, and returns the top-level one.
-pub(super) fn add(draft: &mut Draft, source: &Arc<Source>, json: &Value<'_>) -> NodeId {
-    Builder { draft, source }.schema(json, &"".into())
+/// Adds the types of one source to the draft, and returns those at its top level.
+pub(super) fn add(draft: &mut Draft, source: &Arc<Source>, json: &Value<'_>) -> Vec<NodeId> {
+    let mut builder = Builder { draft, source };
+    match json {
+        Value::Object(protocol) if source.is_protocol && protocol.get("protocol").is_some() => {
+            builder.protocol(protocol)
+        }
+        _ => vec![builder.schema(json, &"".into())],
+    }
 }
 
 struct Builder<'j> {
@@ -72,6 +78,35 @@ impl<'j> Builder<'j> {
                 self.broken(location)
             }
         }
+    }
+
+    /// Messages are left out, but for the named types that they define.
+    fn protocol(&mut self, protocol: &'j Object<'j>) -> Vec<NodeId> {
+        let text = |key| protocol.get_string(key).map_or("", |text| &text.value);
+        let namespace = Name::new(text("protocol"), text("namespace")).namespace().into();
+        let list = |object: &'j Object<'j>, key| {
+            object.get_array(key).map_or(&[][..], |array| &array.elements)
+        };
+        let roots =
+            list(protocol, "types").iter().map(|json| self.schema(json, &namespace)).collect();
+        for message in protocol
+            .get_object("messages")
+            .into_iter()
+            .flat_map(|all| &all.properties)
+            .filter_map(|message| message.value.as_object())
+        {
+            let parameters = list(message, "request")
+                .iter()
+                .filter_map(|parameter| parameter.as_object()?.get("type"));
+            for json in parameters
+                .chain(message.get("response"))
+                .map(|member| &member.value)
+                .chain(list(message, "errors"))
+            {
+                self.schema(json, &namespace);
+            }
+        }
+        roots
     }
 
     fn reference(&mut self, name: &StringLit<'_>, namespace: &Rc<str>) -> NodeId {
@@ -138,7 +173,7 @@ impl<'j> Builder<'j> {
             attributes.peek("protocol").filter(|_| attributes.peek("type").is_none())
         {
             let error = Diagnostic::error("invalid-type", "this is a protocol, not a schema");
-            let help = "save the array under `types` as the schema, with a namespace on each type";
+            let help = "give its file the extension .avpr";
             self.report(error.at(locate(self.source, protocol)).help(help));
             return None;
         }

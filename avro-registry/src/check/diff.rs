@@ -85,6 +85,7 @@ pub(super) fn pairs(old: &SchemaSet, new: &SchemaSet) -> Vec<(String, Schema, Sc
         };
         let in_same_file = files
             .get(file_name(file))
+            .filter(|_| !is_list(file))
             .and_then(|namesakes| namesakes.iter().max_by_key(|(other, _)| shared_folders(other)));
         // A type that has merely moved to another file was not replaced by this one.
         let replaced = in_same_file
@@ -102,6 +103,11 @@ pub(super) fn pairs(old: &SchemaSet, new: &SchemaSet) -> Vec<(String, Schema, Sc
 fn former_self(schema: &Schema, old: &SchemaSet) -> Option<Schema> {
     let named = schema.graph()[schema.root()].named.as_ref()?;
     std::iter::once(&named.name).chain(&named.aliases).find_map(|name| old.get(name.full()))
+}
+
+/// A protocol's types cannot pair up by their file.
+fn is_list(file: &str) -> bool {
+    file.contains(".avpr") || file.contains(".avdl")
 }
 
 fn file_name(path: &str) -> &str {

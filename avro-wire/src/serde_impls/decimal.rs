@@ -40,7 +40,7 @@ impl<T> Visitor<'_> for Digits<T> {
     }
 }
 
-fn parse_big(text: &str) -> Option<BigDecimal> {
+pub(crate) fn parse_big(text: &str) -> Option<BigDecimal> {
     // The libraries also take digit separators, and a sign after the point.
     let (number, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     (is_plain(number) && exponent.parse::<i64>().is_ok()).then(|| text.parse().ok())?

@@ -6,7 +6,7 @@
 
 mod binary;
 mod container;
-mod decimal;
+pub(crate) mod decimal;
 pub(crate) mod enumeration;
 pub(crate) mod record;
 pub(crate) mod scalar;

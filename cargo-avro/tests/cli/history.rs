@@ -2,7 +2,7 @@
 
 use crate::*;
 
-fn commit(shop: &Shop) {
+pub fn commit(shop: &Shop) {
     for arguments in [
         "init -q",
         "add .",

@@ -1,6 +1,7 @@
 //! `cargo avro`, run as a user runs it.
 
 mod contracts;
+mod data;
 mod history;
 mod printing;
 mod registry;

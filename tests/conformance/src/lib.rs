@@ -1,5 +1,6 @@
 //! The checks that run inside each set's crate. The answers come from `expected/<set>.jsonl`.
 
+mod json;
 mod report;
 mod subject;
 
@@ -8,6 +9,7 @@ use std::collections::HashMap;
 use avro_wire::{Class, Level, Schema};
 use serde_json::Value;
 
+pub use json::same_json;
 pub use report::{Failure, Report};
 use subject::Outcome;
 pub use subject::{Subject, subject};
@@ -63,6 +65,11 @@ fn check_type(name: &str, subject: &Subject, row: &Value, report: &mut Report) {
         // Decoding in place starts from another sample, which must leave no trace.
         let previous = &samples[(index + 1) % samples.len()];
         report.samples += 1;
+        report.record(
+            name,
+            &format!("sample {index} transcoded"),
+            json::check(schema, sample, row["samples"][index]["json"].as_str()),
+        );
         for (way, outcome) in (subject.read)(sample, previous) {
             report.record(name, &format!("sample {index} {way}"), agrees(outcome, Some(sample)));
         }

@@ -1,6 +1,8 @@
 //! Builds a crate for each set of schemas in a corpus, as a user would, and compares its types
 //! with Java's answers. The folder's layout is in docs/testing.md.
 
+mod files;
+
 use std::collections::BTreeSet;
 use std::error::Error;
 use std::fs;
@@ -27,8 +29,11 @@ fn run() -> Result<ExitCode> {
     let corpus = fs::canonicalize(corpus).map_err(|error| format!("{corpus}: {error}\n{USAGE}"))?;
     let sets = if chosen.is_empty() { all_sets(&corpus)? } else { chosen.to_vec() };
 
-    let workspace = Workspace::create(&corpus, &sets)?;
-    workspace.cargo(&["build", "--keep-going"])?;
+    let (mut files_pass, idl) =
+        if chosen.is_empty() { files::idl(&corpus) } else { (true, String::new()) };
+    files_pass &= !chosen.is_empty() || (files::containers(&corpus) & files::vectors(&corpus));
+    let workspace = Workspace::create(&corpus, &sets, &idl)?;
+    files_pass &= workspace.cargo(&["build", "--keep-going"])?;
     let mut differences = Differences::for_sets(&sets);
     let (mut total, mut failed) = (Report::default(), 0);
     for set in &sets {
@@ -61,7 +66,7 @@ fn run() -> Result<ExitCode> {
 
     let is_clean = flags.is_empty()
         || (workspace.cargo(&["clippy"])? && workspace.cargo(&["doc", "--no-deps"])?);
-    Ok(if failed == 0 && stale.is_empty() && is_clean {
+    Ok(if files_pass && failed == 0 && stale.is_empty() && is_clean {
         ExitCode::SUCCESS
     } else {
         ExitCode::FAILURE
@@ -106,7 +111,8 @@ struct Workspace {
 }
 
 impl Workspace {
-    fn create(corpus: &Path, sets: &[String]) -> Result<Self> {
+    /// `idl` is the code of one more crate, which only has to compile.
+    fn create(corpus: &Path, sets: &[String], idl: &str) -> Result<Self> {
         let project =
             Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).ok_or("no project folder")?;
         let target =
@@ -118,7 +124,7 @@ impl Workspace {
                 .map(|folder| project.join(folder));
             let manifest = format!(
                 "[package]\nname = {name:?}\nedition = {edition:?}\n\n\
-                 [dependencies]\navro-wire.path = {wire:?}\nconformance.path = {checks:?}\n\n\
+                 [dependencies]\navro-wire.path = {wire:?}\nconformance = {{ path = {checks:?}, default-features = false }}\n\n\
                  [build-dependencies]\navro-codegen.path = {codegen:?}\n"
             );
             workspace.write(&format!("{name}/Cargo.toml"), &manifest)?;
@@ -133,7 +139,9 @@ impl Workspace {
                 fs::remove_file(workspace.program(set))?;
             }
         }
-        let members: Vec<_> = sets.iter().map(|set| package(set)).collect();
+        workspace.write("idl/Cargo.toml", &format!("[package]\nname = \"idl\"\nedition = \"2024\"\n\n[dependencies]\navro-wire.path = {:?}\n", project.join("avro-wire")))?;
+        workspace.write("idl/src/lib.rs", &format!("#![deny(warnings)]\n{idl}"))?;
+        let members: Vec<_> = sets.iter().map(|set| package(set)).chain(["idl".into()]).collect();
         let profile = "[profile.dev]\ndebug = false\nincremental = false\n";
         workspace.write(
             "Cargo.toml",

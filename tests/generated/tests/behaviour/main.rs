@@ -1,10 +1,13 @@
 //! One test program, because each would link the generated types anew.
 
 mod allocation;
+mod apache;
 mod bad_bytes;
+mod containers;
 mod decimals;
 mod evolution;
 mod java;
+mod json;
 mod mapping;
 mod properties;
 mod random;

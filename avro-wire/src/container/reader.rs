@@ -1,0 +1,228 @@
+//! Reading a file, block by block.
+
+use std::fmt;
+use std::io::Read;
+
+use super::Header;
+use super::codec::{Decompressor, decompressor};
+use super::input::Input;
+use crate::codec::{Decode, Reading, require_values};
+use crate::decoder::Decoder;
+use crate::error::{Error, ErrorKind, Result};
+use crate::json::Transcoder;
+use crate::{Avro, Limits, Resolver};
+
+/// Reads a file that has no Rust type. After an error there are no more records.
+pub struct GenericReader<R> {
+    input: Input<R>,
+    header: Header,
+    limits: Limits,
+    decompress: Option<Decompressor>,
+    compressed: Vec<u8>,
+    data: Vec<u8>,
+    cursor: Cursor,
+}
+
+#[derive(Default)]
+struct Cursor {
+    /// Where the block starts in the file.
+    block: u64,
+    /// Where its next record starts in its data.
+    position: usize,
+    records_left: usize,
+    records_read: u64,
+    /// The file ended inside this block, whose whole records come first.
+    cut: Option<Error>,
+    has_failed: bool,
+}
+
+impl Cursor {
+    #[cold]
+    fn fail(&mut self, error: Error) -> Error {
+        (self.has_failed, self.records_left) = (true, 0);
+        self.cut.take().unwrap_or(error).at_offset(
+            self.block,
+            &format!("in the block there, after {} records", self.records_read),
+        )
+    }
+}
+
+impl<R: Read> GenericReader<R> {
+    /// Reads the header. `stream` need not be buffered.
+    pub fn new(stream: R) -> Result<Self> {
+        Self::with_limits(stream, Limits::DEFAULT)
+    }
+
+    /// As [`GenericReader::new`]. `max_memory` also bounds a block, once it is decompressed.
+    pub fn with_limits(stream: R, limits: Limits) -> Result<Self> {
+        let mut input = Input::new(stream);
+        let header = Header::read(&mut input, &limits)?;
+        let decompress = decompressor(header.codec, limits.max_memory)?;
+        Ok(Self {
+            input,
+            header,
+            limits,
+            decompress,
+            compressed: Vec::new(),
+            data: Vec::new(),
+            cursor: Cursor::default(),
+        })
+    }
+
+    /// The schema, the codec and the metadata.
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// Appends the next record's JSON to `out`, and returns whether there was one. `transcoder`
+    /// is for the header's schema.
+    pub fn read_json(&mut self, transcoder: &Transcoder, out: &mut String) -> Result<bool> {
+        if !self.has_record()? {
+            return Ok(false);
+        }
+        self.record(|decoder| transcoder.print(decoder, out)).map(|()| true)
+    }
+
+    #[inline]
+    fn has_record(&mut self) -> Result<bool> {
+        if self.cursor.records_left > 0 {
+            Ok(true)
+        } else {
+            self.next_block().map_err(|error| self.cursor.fail(error))
+        }
+    }
+
+    /// Only after `has_record`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn record<'s>(&'s mut self, read: impl FnOnce(&mut Decoder<'s>) -> Result<()>) -> Result<()> {
+        let cursor = &mut self.cursor;
+        let mut decoder = Decoder::new(&self.data[cursor.position..], &self.limits);
+        read(&mut decoder).map_err(|error| cursor.fail(error))?;
+        cursor.position = self.data.len() - decoder.rest.len();
+        cursor.records_left -= 1;
+        cursor.records_read += 1;
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn next_block(&mut self) -> Result<bool> {
+        while self.cursor.records_left == 0 && !self.cursor.has_failed {
+            if self.cursor.cut.is_some() || self.cursor.position < self.data.len() {
+                return Err(Error::new(
+                    ErrorKind::TrailingBytes,
+                    format_args!("the block has more bytes than its records take"),
+                ));
+            }
+            self.cursor.block = self.input.offset;
+            if self.input.is_at_end()? {
+                return Ok(false);
+            }
+            let (count, size) = self.input.block_head(&self.limits)?;
+            let stored =
+                if self.decompress.is_some() { &mut self.compressed } else { &mut self.data };
+            let result = self
+                .input
+                .read(size, stored)
+                .and_then(|()| self.input.require_sync(&self.header.sync));
+            match (result, &mut self.decompress) {
+                (Err(error), None) if error.kind() == ErrorKind::Truncated => {
+                    self.cursor.cut = Some(error)
+                }
+                (result, None) => result?,
+                (result, Some(decompress)) => {
+                    self.data.clear();
+                    result.and_then(|()| decompress(&self.compressed, &mut self.data))?;
+                }
+            }
+            // Records can take no bytes, so the data does not bound their number.
+            if count > self.data.len().max(self.limits.max_empty_items) {
+                let excess = format!(
+                    "a block of {} bytes declares {count} records, too many even of records that take none",
+                    self.data.len()
+                );
+                return Err(Error::limit(&excess, self.limits.max_empty_items, "max_empty_items"));
+            }
+            (self.cursor.position, self.cursor.records_left) = (0, count);
+        }
+        Ok(!self.cursor.has_failed)
+    }
+}
+
+/// Reads a file of any version of `T`'s schema. After an error there are no more records.
+pub struct Reader<T, R> {
+    records: GenericReader<R>,
+    resolver: Resolver<T>,
+}
+
+impl<T: Avro, R: Read> Reader<T, R> {
+    /// Reads the header, and plans how to read its schema. `stream` need not be buffered.
+    pub fn new(stream: R) -> Result<Self> {
+        Self::with_limits(stream, Limits::DEFAULT)
+    }
+
+    /// As [`Reader::new`]. `max_memory` also bounds a block, once it is decompressed.
+    pub fn with_limits(stream: R, limits: Limits) -> Result<Self> {
+        let records = GenericReader::with_limits(stream, limits)?;
+        Ok(Self { resolver: Resolver::new(&records.header.schema)?, records })
+    }
+
+    /// The writer's schema, the codec and the metadata.
+    pub fn header(&self) -> &Header {
+        &self.records.header
+    }
+
+    /// Replaces `value` with the next record, reusing its allocations, and returns whether there was one.
+    #[inline]
+    pub fn read_in_place(&mut self, value: &mut T) -> Result<bool> {
+        if !self.records.has_record()? {
+            return Ok(false);
+        }
+        self.records.record(|decoder| self.resolver.root().read(value, decoder)).map(|()| true)
+    }
+
+    /// The next record as a view that borrows from the block.
+    #[inline]
+    pub fn next_ref(&mut self) -> Option<Result<T::View<'_>>> {
+        self.next_as()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn next_as<'s, V: Decode<'s>>(&'s mut self) -> Option<Result<V>> {
+        match self.records.has_record() {
+            Ok(true) => {}
+            other => return other.err().map(Err),
+        }
+        if let Err(error) = require_values::<V, _>() {
+            return Some(Err(self.records.cursor.fail(error)));
+        }
+        let mut value = V::blank_value();
+        match self.records.record(|decoder| self.resolver.root().read(&mut value, decoder)) {
+            Ok(()) => Some(Ok(value)),
+            Err(error) => Some(Err(error)),
+        }
+    }
+}
+
+impl<T: Avro, R: Read> Iterator for Reader<T, R> {
+    type Item = Result<T>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Result<T>> {
+        self.next_as()
+    }
+}
+
+impl<R> fmt::Debug for GenericReader<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reader")
+            .field("header", &self.header)
+            .field("offset", &self.input.offset)
+            .finish_non_exhaustive()
+    }
+}
+
+impl<T, R> fmt::Debug for Reader<T, R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.records.fmt(f)
+    }
+}

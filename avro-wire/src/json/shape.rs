@@ -1,0 +1,165 @@
+//! A schema, reduced to what transcoding looks at.
+
+use std::collections::HashMap;
+
+use avro_model::{Graph, Json, Kind, Logical, NodeId};
+
+use crate::Schema;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Dialect {
+    Avro,
+    Plain,
+    /// As Avro's, with no tags.
+    Default,
+}
+
+/// Shapes refer to each other by position.
+pub(super) enum Shape {
+    Null,
+    Boolean,
+    Int,
+    Long,
+    Float,
+    Double,
+    String,
+    /// With the size, for a fixed.
+    Bytes(Option<usize>),
+    /// Only in plain JSON. It has the size too.
+    Logical(Logical, Option<usize>),
+    Array(usize),
+    Map(usize),
+    Enum(Names),
+    Record {
+        name: String,
+        names: Names,
+        fields: Vec<Field>,
+    },
+    Union {
+        names: Names,
+        branches: Vec<usize>,
+        is_tagged: bool,
+    },
+}
+
+pub(super) struct Field {
+    pub shape: usize,
+    /// Encoded.
+    pub default: Option<Vec<u8>>,
+}
+
+/// Fields, symbols or branches.
+pub(super) struct Names {
+    pub plain: Vec<String>,
+    pub quoted: Vec<String>,
+    positions: HashMap<String, usize>,
+}
+
+impl Names {
+    fn new<'n>(names: impl Iterator<Item = &'n str>) -> Self {
+        let plain: Vec<_> = names.map(str::to_owned).collect();
+        Self {
+            quoted: plain.iter().map(|name| Json::String(name.clone()).to_string()).collect(),
+            positions: plain.iter().cloned().zip(0..).collect(),
+            plain,
+        }
+    }
+
+    pub fn position(&self, name: &str) -> Option<usize> {
+        if self.plain.len() <= 8 {
+            self.plain.iter().position(|known| known == name)
+        } else {
+            self.positions.get(name).copied()
+        }
+    }
+}
+
+/// The kinds of JSON value, as bits.
+pub(super) mod looks {
+    pub const NULL: u8 = 1;
+    pub const BOOLEAN: u8 = 2;
+    pub const NUMBER: u8 = 4;
+    pub const STRING: u8 = 8;
+    pub const ARRAY: u8 = 16;
+    pub const OBJECT: u8 = 32;
+}
+
+impl Shape {
+    /// What its values can look like.
+    pub fn looks(&self) -> u8 {
+        match self {
+            Self::Null => looks::NULL,
+            Self::Boolean => looks::BOOLEAN,
+            Self::Int | Self::Long => looks::NUMBER,
+            // NaN is a string, and a time beyond the calendar is a number.
+            Self::Float | Self::Double => looks::NUMBER | looks::STRING,
+            Self::Logical(
+                Logical::Date
+                | Logical::Time(_)
+                | Logical::Timestamp(_)
+                | Logical::LocalTimestamp(_),
+                _,
+            ) => looks::NUMBER | looks::STRING,
+            Self::String | Self::Bytes(_) | Self::Logical(..) | Self::Enum(_) => looks::STRING,
+            Self::Array(_) => looks::ARRAY,
+            Self::Map(_) | Self::Record { .. } | Self::Union { .. } => looks::OBJECT,
+        }
+    }
+}
+
+pub(super) fn all(schema: &Schema, dialect: Dialect) -> Vec<Shape> {
+    let graph = schema.graph();
+    let others = graph.reachable([schema.root()]).into_iter().filter(|id| *id != schema.root());
+    let ids: Vec<_> = std::iter::once(schema.root()).chain(others).collect();
+    let positions: HashMap<_, _> = ids.iter().copied().zip(0..).collect();
+    let mut shapes: Vec<_> = ids.iter().map(|id| shape(graph, *id, dialect, &positions)).collect();
+    let looks: Vec<_> = shapes.iter().map(Shape::looks).collect();
+    for shape in &mut shapes {
+        if let (Shape::Union { branches, is_tagged, .. }, Dialect::Plain) = (shape, dialect) {
+            *is_tagged = branches
+                .iter()
+                .try_fold(0, |seen, branch| {
+                    (seen & looks[*branch] == 0).then_some(seen | looks[*branch])
+                })
+                .is_none();
+        }
+    }
+    shapes
+}
+
+fn shape(graph: &Graph, id: NodeId, dialect: Dialect, positions: &HashMap<NodeId, usize>) -> Shape {
+    let node = &graph[id];
+    let size = if let Kind::Fixed(size) = node.kind { Some(size) } else { None };
+    match (&node.kind, node.logical.filter(|_| dialect == Dialect::Plain)) {
+        (Kind::String, _) => Shape::String,
+        (_, Some(logical)) => Shape::Logical(logical, size),
+        (Kind::Null, _) => Shape::Null,
+        (Kind::Boolean, _) => Shape::Boolean,
+        (Kind::Int, _) => Shape::Int,
+        (Kind::Long, _) => Shape::Long,
+        (Kind::Float, _) => Shape::Float,
+        (Kind::Double, _) => Shape::Double,
+        (Kind::Bytes | Kind::Fixed(_), _) => Shape::Bytes(size),
+        (Kind::Array(item), _) => Shape::Array(positions[item]),
+        (Kind::Map(value), _) => Shape::Map(positions[value]),
+        (Kind::Enum { symbols, .. }, _) => {
+            Shape::Enum(Names::new(symbols.iter().map(String::as_str)))
+        }
+        (Kind::Record { fields, .. }, _) => Shape::Record {
+            name: node.name().map_or("", |name| name.simple()).to_owned(),
+            names: Names::new(fields.iter().map(|field| field.name.as_str())),
+            fields: fields
+                .iter()
+                .map(|field| Field {
+                    shape: positions[&field.node],
+                    default: field.encoded_default().map(<[u8]>::to_vec),
+                })
+                .collect(),
+        },
+        (Kind::Union(branches), _) => Shape::Union {
+            names: Names::new(branches.iter().map(|branch| graph[*branch].branch_name())),
+            branches: branches.iter().map(|branch| positions[branch]).collect(),
+            is_tagged: dialect == Dialect::Avro,
+        },
+    }
+}
