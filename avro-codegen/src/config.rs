@@ -7,7 +7,9 @@ use avro_model::{Diagnostic, SchemaLimits, SchemaSet, Severity};
 
 use crate::contract::{self, Reach};
 use crate::options::Options;
-use crate::{BytesType, Error, Generated, MapType, StringType, TimeLibrary, cargo, emit, lower};
+use crate::{
+    BytesType, Error, Generated, MapType, StringType, TimeLibrary, cargo, emit, foreign, lower,
+};
 
 /// Options for generating code.
 ///
@@ -204,6 +206,20 @@ impl Config {
         self
     }
 
+    /// Changes prost-build's own options, for the `.proto` files.
+    ///
+    /// ```
+    /// avro_codegen::Config::new().prost(|prost| _ = prost.btree_map(["."]));
+    /// ```
+    #[cfg(feature = "protobuf")]
+    pub fn prost(
+        &mut self,
+        tune: impl Fn(&mut prost_build::Config) + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.options.prost.0 = Some(std::sync::Arc::new(tune));
+        self
+    }
+
     /// Writes to this file instead of `avro.rs`. Read it back with `include_avro!("x.rs")`.
     /// Each call of `compile` in one build.rs needs a name of its own.
     pub fn file_name(&mut self, name: impl Into<String>) -> &mut Self {
@@ -243,7 +259,12 @@ impl Config {
         let generated = self.generate(&paths)?;
         if let Some(out_dir) = &cargo_out_dir {
             paths.iter().try_for_each(|path| cargo::watch(path.as_ref()))?;
-            generated.schemas.imports().iter().try_for_each(|path| cargo::watch(path))?;
+            generated
+                .schemas
+                .imports()
+                .iter()
+                .chain(&generated.imports)
+                .try_for_each(|path| cargo::watch(path))?;
             cargo::warn(generated.warnings());
             contract::check(&generated.schemas, &self.limits, self.reach, out_dir)?;
         }
@@ -260,14 +281,21 @@ impl Config {
         &self,
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
     ) -> Result<Generated, Error> {
-        let schemas = SchemaSet::load(paths, &self.limits)?;
+        let paths: Vec<_> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
+        let schemas = SchemaSet::load(&paths, &self.limits)?;
         if self.warnings_are_errors && !schemas.warnings().is_empty() {
             let mut errors = schemas.warnings().to_vec();
             errors.iter_mut().for_each(|warning| warning.severity = Severity::Error);
             return Err(errors.into());
         }
         let declarations = lower::lower(&schemas, &self.options)?;
-        Ok(Generated::new(emit::file(&declarations), &declarations, schemas))
+        let foreign = foreign::generate(&paths, &self.options, !schemas.files().is_empty())?;
+        Ok(Generated::new(
+            emit::file(&declarations) + &foreign.code,
+            &declarations,
+            schemas,
+            foreign.imports,
+        ))
     }
 }
 

@@ -75,12 +75,15 @@ pub(crate) fn check(
         Some(live) => {
             // The registry has just said whether the subject exists.
             report.downgrade(Check::UNKNOWN_SUBJECT);
+            report.problems.retain(|problem| problem.diagnostic.code != Check::UNJUDGED);
             report.extend(live);
         }
         None => report
             .problems
             .extend(what_was_skipped(&contract, lock.is_some(), reach).map(Into::into)),
     }
+    // An import that is not registered yet keeps even a registry from judging.
+    report.downgrade(Check::UNJUDGED);
     if report.outcome() != Outcome::Compatible {
         return Err(report.diagnostics().into());
     }

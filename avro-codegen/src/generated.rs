@@ -10,10 +10,17 @@ pub struct Generated {
     code: String,
     types: Vec<GeneratedType>,
     pub(crate) schemas: SchemaSet,
+    /// The files that other formats import.
+    pub(crate) imports: Vec<std::path::PathBuf>,
 }
 
 impl Generated {
-    pub(crate) fn new(code: String, declarations: &[Declaration], schemas: SchemaSet) -> Self {
+    pub(crate) fn new(
+        code: String,
+        declarations: &[Declaration],
+        schemas: SchemaSet,
+        imports: Vec<std::path::PathBuf>,
+    ) -> Self {
         let types = declarations
             .iter()
             .filter(|declaration| declaration.extern_path.is_none())
@@ -25,7 +32,7 @@ impl Generated {
                     rust_path: segments.collect::<Vec<_>>().join("::"),
                 })
             });
-        Self { code, types: types.collect(), schemas }
+        Self { code, types: types.collect(), schemas, imports }
     }
 
     /// Every record, enum and fixed that no other crate declares, ordered by full name.

@@ -18,6 +18,7 @@ mod declaration;
 mod docs;
 mod emit;
 mod error;
+mod foreign;
 mod generated;
 mod lower;
 mod options;
@@ -29,6 +30,8 @@ pub use config::Config;
 pub use error::Error;
 pub use generated::{Generated, GeneratedType};
 pub use options::{BytesType, MapType, StringType, TimeLibrary};
+#[cfg(feature = "protobuf")]
+pub use prost_build;
 
 /// Generates Rust for schema files, and for the `.avsc`, `.avpr` and `.avdl` files below folders, with the default
 /// options. The files may refer to each other in any order. See [`Config::compile`].

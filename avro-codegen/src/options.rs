@@ -117,6 +117,8 @@ pub(crate) struct Options {
     pub extern_paths: Rules<String>,
     pub stripped: Rules<()>,
     pub builders: Rules<()>,
+    #[cfg(feature = "protobuf")]
+    pub prost: crate::foreign::Tuning,
 }
 
 impl Options {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use avro_registry::{ErrorKind as Cause, Registry, Version};
 
 use crate::error::Result;
+use crate::formats::refused;
 use crate::formats::sealed::Written;
 use crate::{Error, ErrorKind, Framing, Part, SchemaId, Strategy};
 
@@ -105,7 +106,10 @@ impl Labeller {
     /// Java registers extra properties, and not every server can look up, so a miss proves nothing.
     fn find(&self, subject: &str, schema: &dyn Written, may_register: bool) -> Result<Option<u32>> {
         let is_ours = |version: &Version| schema.is(&version.schema, &*self.registry);
-        match self.registry.look_up(subject, &schema.raw(&*self.registry, may_register)?) {
+        match schema
+            .raw(&*self.registry, may_register)?
+            .map_or(Ok(None), |raw| self.registry.look_up(subject, &raw))
+        {
             Ok(Some(version)) if is_ours(&version)? => return Ok(Some(version.id)),
             Err(cause) if cause.kind() == Cause::Invalid => {
                 return Err(Error::caused_by(ErrorKind::Unregistered, "", cause));
@@ -137,14 +141,10 @@ impl Labeller {
             return Ok(id);
         }
         schema.check(&subject, &*self.registry)?;
-        let id = self.registry.register(&subject, &schema.raw(&*self.registry, true)?).map_err(
-            |cause| match cause.kind() {
-                Cause::Incompatible | Cause::Refused | Cause::Invalid => {
-                    Error::caused_by(ErrorKind::Unregistered, "", cause)
-                }
-                _ => cause.into(),
-            },
-        )?;
+        let raw = schema.raw(&*self.registry, true)?.ok_or_else(|| {
+            unregistered(format!("{subject} refers to a schema that is not registered"))
+        })?;
+        let id = self.registry.register(&subject, &raw).map_err(refused)?;
         self.verified(id, schema)
     }
 }

@@ -24,6 +24,8 @@ mod error;
 mod formats;
 mod labelling;
 mod message;
+#[cfg(feature = "json")]
+pub mod plain_json;
 #[cfg(feature = "rdkafka")]
 mod record;
 mod serializer;

@@ -21,7 +21,8 @@ const PREFIX: usize = 5;
 /// It asks the registry for an id at its first value, and unless told to, never changes the
 /// registry. Share it between threads, or clone it, which shares its ids. The async methods need no
 /// particular runtime.
-pub struct Serializer<T, F = Avro> {
+pub struct Serializer<T, F: Writes<T> = Avro> {
+    state: Arc<F::State>,
     labeller: Labeller,
     dropped: Dropped,
     limits: Limits,
@@ -58,7 +59,14 @@ impl<T, F: Writes<T>> Serializer<T, F> {
         let (schemas, dropped) =
             F::schemas(matches!(labeller.strategy, Strategy::Record | Strategy::TopicRecord));
         labeller.schemas = schemas.into();
-        Self { labeller, dropped, limits, labels: Cache::new(usize::MAX), written: PhantomData }
+        Self {
+            state: Arc::new(F::state()),
+            labeller,
+            dropped,
+            limits,
+            labels: Cache::new(usize::MAX),
+            written: PhantomData,
+        }
     }
 
     /// Names the subject in another way than after the topic.
@@ -134,7 +142,7 @@ impl<T, F: Writes<T>> Serializer<T, F> {
     fn write(&self, value: &T, out: &mut Vec<u8>) -> Result<usize> {
         SchemaId::Id(0).write(out);
         let datum = out.len();
-        F::write(value, out, &self.limits)?;
+        F::write(&self.state, value, out, &self.limits)?;
         Ok(match self.dropped {
             Dropped::Nothing => 0,
             Dropped::Length => remove_number(out, datum).map(|_| 0)?,
@@ -194,13 +202,18 @@ fn set_id(payload: &mut [u8], label: &Label) {
     payload[1..PREFIX].copy_from_slice(&label.id.to_be_bytes());
 }
 
-impl<T, F> Clone for Serializer<T, F> {
+impl<T, F: Writes<T>> Clone for Serializer<T, F> {
     fn clone(&self) -> Self {
-        Self { labeller: self.labeller.clone(), labels: Arc::clone(&self.labels), ..*self }
+        Self {
+            state: Arc::clone(&self.state),
+            labeller: self.labeller.clone(),
+            labels: Arc::clone(&self.labels),
+            ..*self
+        }
     }
 }
 
-impl<T, F> fmt::Debug for Serializer<T, F> {
+impl<T, F: Writes<T>> fmt::Debug for Serializer<T, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Labeller { topic, part, strategy, source, .. } = &self.labeller;
         f.debug_struct("Serializer")

@@ -51,6 +51,27 @@ fn has_extension(path: &Path, wanted: &str) -> bool {
 pub fn schema_files(
     paths: impl IntoIterator<Item = impl AsRef<Path>>,
 ) -> Result<Vec<PathBuf>, SchemaError> {
+    Ok(all_files(paths)?.into_iter().filter(|file| !is_foreign(file)).collect())
+}
+
+/// As [`schema_files`], for the files that are Protobuf or JSON Schema, and not Avro.
+pub fn foreign_files(
+    paths: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> Result<Vec<PathBuf>, SchemaError> {
+    Ok(all_files(paths)?.into_iter().filter(|file| is_foreign(file)).collect())
+}
+
+/// `.json` is also the extension of data and of some Avro schemas, so a JSON Schema must say what it is.
+fn is_foreign(file: &Path) -> bool {
+    let declares_draft = || fs::read_to_string(file).is_ok_and(|text| text.contains("\"$schema\""));
+    has_extension(file, "proto")
+        || (has_extension(file, "json")
+            && (has_extension(&file.with_extension(""), "schema") || declares_draft()))
+}
+
+fn all_files(
+    paths: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> Result<Vec<PathBuf>, SchemaError> {
     let mut files = all(paths.into_iter().map(|path| files_at(path.as_ref())))?.concat();
     if files.is_empty() {
         let error = Diagnostic::error("no-schemas", "no path was given");
@@ -89,7 +110,8 @@ fn files_at(root: &Path) -> Result<Vec<PathBuf>, Box<Diagnostic>> {
         return Ok(vec![root.to_owned()]);
     }
     let is_hidden = |path: &Path| path.strip_prefix(root).is_ok_and(is_hidden);
-    let is_schema = |path: &Path| path.strip_prefix(root).is_ok_and(is_schema_file);
+    let is_schema =
+        |path: &Path| path.strip_prefix(root).is_ok_and(is_schema_file) || is_foreign(path);
     let mut files = Vec::new();
     for entry in WalkDir::new(root)
         .follow_links(true)
@@ -112,7 +134,7 @@ fn files_at(root: &Path) -> Result<Vec<PathBuf>, Box<Diagnostic>> {
     if files.is_empty() {
         let error = Diagnostic::error(
             "no-schemas",
-            format!("{} has no .avsc, .avpr or .avdl file", display(root)),
+            format!("{} has no .avsc or other schema file", display(root)),
         );
         return Err(error
             .help("put schemas in it, or name a file with another extension by its own path")

@@ -42,10 +42,15 @@ impl Json {
 
     /// Parses JSON as it is in a schema, within the default limits.
     pub fn parse(text: &str) -> Option<Self> {
-        let source = Arc::new(Source::new("", text));
+        Self::from_source(Source::new("", text)).ok()
+    }
+
+    /// As [`Json::parse`], with the place of a mistake.
+    pub fn from_source(source: Source) -> Result<Self, crate::SchemaError> {
+        let source = Arc::new(source);
         crate::parse::read_json(&source, &SchemaLimits::default(), &mut Vec::new())
-            .ok()
             .map(|value| Self::from_ast(&value))
+            .map_err(|error| vec![*error].into())
     }
 
     /// A schema laid out for people and for diffs, with each field starting a line. Text that is

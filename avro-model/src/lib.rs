@@ -36,7 +36,7 @@ mod suggest;
 pub use compatibility::{Level, UnknownLevel};
 pub use diagnostic::{Diagnostic, SchemaError, Severity, as_plain_text};
 #[cfg(feature = "files")]
-pub use files::{is_schema_file, read_schema_file, schema_files};
+pub use files::{foreign_files, is_schema_file, read_schema_file, schema_files};
 pub use fingerprint::crc64_avro;
 pub use graph::{Field, FieldDefault, Graph, Kind, Named, Node, NodeId};
 pub use json::Json;

@@ -5,7 +5,7 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 use avro_model::{Class, Level, Schema};
 
 use crate::error::Result;
-use crate::{Error, ErrorKind, Lock, RawSchema, Registry, Version};
+use crate::{Error, ErrorKind, Format, Lock, RawSchema, Registry, Version};
 
 /// A registry in memory, which needs no server. It starts empty, or from a [`Lock`].
 #[derive(Debug, Default)]
@@ -39,6 +39,29 @@ impl From<Lock> for Embedded {
 
 fn not_found(what: String) -> Error {
     Error::new(ErrorKind::NotFound, format!("the lock has no {what}"))
+}
+
+fn objections(lock: &Lock, subject: &str, schema: &RawSchema) -> Result<Vec<String>> {
+    let level = lock.history(subject).map_or(Level::None, |history| history.level);
+    if schema.format != Format::Avro {
+        let unjudged = || {
+            Error::new(
+                ErrorKind::Refused,
+                format!("only a server can judge a second version of {subject}, which is not Avro"),
+            )
+        };
+        return if level == Level::None { Ok(Vec::new()) } else { Err(unjudged()) };
+    }
+    let versions = lock.parse_versions(subject, level.is_transitive())?;
+    let findings = level.check(
+        &lock.parse(schema, "the new schema")?,
+        versions.iter().map(|(number, schema)| (*number, schema)),
+    );
+    Ok(findings
+        .iter()
+        .filter(|finding| finding.class != Class::Warning)
+        .map(ToString::to_string)
+        .collect())
 }
 
 impl Registry for Embedded {
@@ -87,18 +110,17 @@ impl Registry for Embedded {
             return Ok(version.id);
         }
         let level = lock.history(subject).map(|history| history.level).unwrap_or_default();
-        let versions = lock.parse_versions(subject, level.is_transitive())?;
-        let findings = level.check(
-            &lock.parse(schema, "the new schema")?,
-            versions.iter().map(|(number, schema)| (*number, schema)),
-        );
-        if let Some(finding) = findings.iter().find(|finding| finding.class != Class::Warning) {
+        if let Some(objection) = objections(&lock, subject, schema)?.first() {
             return Err(Error::new(
                 ErrorKind::Incompatible,
-                format!("{subject} is {level}, but {finding}"),
+                format!("{subject} is {level}, but {objection}"),
             ));
         }
         Ok(lock.append(subject, schema, level).id)
+    }
+
+    fn objections(&self, subject: &str, schema: &RawSchema) -> Result<Vec<String>> {
+        objections(&self.lock(), subject, schema)
     }
 
     fn parse(&self, schema: &RawSchema) -> Result<Schema> {

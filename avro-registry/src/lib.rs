@@ -21,6 +21,7 @@ mod contract;
 mod derived;
 mod embedded;
 mod error;
+mod foreign;
 #[cfg(feature = "http")]
 mod http;
 mod lock;
@@ -35,6 +36,10 @@ pub use derived::assert_contract_with_registry;
 pub use derived::{assert_contract, export_schema};
 pub use embedded::Embedded;
 pub use error::{Error, ErrorKind};
+#[cfg(feature = "protobuf")]
+#[doc(hidden)]
+pub use foreign::protobuf;
+pub use foreign::{ForeignFile, ForeignSchema, Referent};
 #[cfg(feature = "http")]
 pub use http::{BlockingClient, Client, ClientConfig};
 pub use lock::{History, Lock, Origin, write_atomically};

@@ -2,8 +2,8 @@
 
 use avro_model::{Level, Schema};
 
-use crate::Lock;
 use crate::error::Result;
+use crate::{Error, ErrorKind, Lock};
 
 /// The language that a schema is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -104,6 +104,25 @@ pub trait Registry: Send + Sync {
     /// Adds `schema` to `subject` unless it is there, and returns its id.
     fn register(&self, subject: &str, schema: &RawSchema) -> Result<u32>;
 
+    /// As [`Registry::register`], returning the version. Older servers reply with the id alone.
+    fn register_version(&self, subject: &str, schema: &RawSchema) -> Result<Version> {
+        let id = self.register(subject, schema)?;
+        let mut newest_first =
+            self.versions(subject)?.into_iter().rev().map(|number| self.version(subject, number));
+        let unlisted = || {
+            Err(Error::new(
+                ErrorKind::BadReply,
+                format!("the registry gave {subject} the id {id}, but lists no such version"),
+            ))
+        };
+        newest_first
+            .find(|version| version.as_ref().map_or(true, |version| version.id == id))
+            .unwrap_or_else(unlisted)
+    }
+
+    /// The registry's objections to `schema` as the next version; none if it would accept it.
+    fn objections(&self, subject: &str, schema: &RawSchema) -> Result<Vec<String>>;
+
     /// Parses an Avro schema, following its references.
     fn parse(&self, schema: &RawSchema) -> Result<Schema>;
 
@@ -124,6 +143,7 @@ macro_rules! forward {
         $forward!(schema_by_guid(guid: &str) -> RawSchema);
         $forward!(look_up(subject: &str, schema: &RawSchema) -> Option<Version>);
         $forward!(register(subject: &str, schema: &RawSchema) -> u32);
+        $forward!(objections(subject: &str, schema: &RawSchema) -> Vec<String>);
         $forward!(parse(schema: &RawSchema) -> Schema);
         $forward!(fetch(subjects: &[&str]) -> Lock);
     };

@@ -27,6 +27,7 @@ mod describe;
 mod encoder;
 mod error;
 mod features;
+pub mod foreign;
 pub mod form;
 pub mod json;
 mod limits;

@@ -4,8 +4,9 @@ use std::hint::black_box;
 use std::sync::Arc;
 
 use avro_kafka::registry::{BlockingClient, ClientConfig};
-use avro_kafka::{Deserializer, Serializer};
+use avro_kafka::{Deserializer, Protobuf, Serializer};
 use avro_wire::prelude::*;
+use prost::Message;
 use registry_double::{Double, Product};
 use schema_registry_converter::blocking::avro::{AvroDecoder, AvroEncoder};
 use schema_registry_converter::blocking::schema_registry::SrSettings;
@@ -13,9 +14,9 @@ use schema_registry_converter::schema_registry_common::SubjectNameStrategy;
 use serde_avro_fast::from_datum_slice;
 
 use crate::codec::{MODES, Workload, checked, each};
-use crate::race::Race;
+use crate::race::{Race, Times};
 use crate::written::{Cdc, CdcRef};
-use crate::{Envelope, table};
+use crate::{Envelope, protobuf, table};
 
 pub fn run(Workload { records, messages, fast, .. }: &Workload<Cdc>) {
     let double = Double::start(Product::Confluent);
@@ -69,12 +70,7 @@ pub fn run(Workload { records, messages, fast, .. }: &Workload<Cdc>) {
     });
     let times = race.run(records.len());
 
-    table("Mode | Bare, ns | Framed | Overhead");
-    for mode in MODES {
-        let [bare, framed] =
-            ["bare", "framed"].map(|side| times.best(&[&format!("{side} {mode}")]));
-        println!("| {mode} | {bare:.0} | {framed:.0} | {:+.0}% |", 100.0 * (framed / bare - 1.0));
-    }
+    print_overhead("Avro", &MODES, &times);
     let over = |theirs, ours| times.best(&[theirs]) / times.best(&[ours]);
     println!(
         "\nOver schema_registry_converter: encode {:.0}x, decode {:.0}x",
@@ -114,4 +110,41 @@ pub fn run(Workload { records, messages, fast, .. }: &Workload<Cdc>) {
     println!(
         "Two threads over one: {framed:.2}x; the bare codec, which shares nothing, {bare:.2}x"
     );
+}
+
+/// The Protobuf serializers beside bare prost.
+pub fn run_protobuf(Workload { messages, fast, .. }: &Workload<Cdc>) {
+    let double = Double::start(Product::Confluent);
+    let registry = Arc::new(BlockingClient::new(ClientConfig::new(&double.url).unwrap()).unwrap());
+    let serializer =
+        Serializer::<protobuf::Cdc, Protobuf>::for_values(Arc::clone(&registry), "cdc")
+            .auto_register();
+    let deserializer = Deserializer::<protobuf::Cdc, Protobuf>::new(registry);
+    let records: Vec<protobuf::Cdc> =
+        messages.iter().map(|bytes| from_datum_slice(bytes, fast).unwrap()).collect();
+    let bare: Vec<_> = records.iter().map(Message::encode_to_vec).collect();
+    let framed: Vec<_> =
+        records.iter().map(|record| serializer.serialize(record).unwrap()).collect();
+
+    let (mut bare_buffer, mut framed_buffer, mut race) = (Vec::new(), Vec::new(), Race::default());
+    each(&mut race, "bare encode", &records, |record| {
+        bare_buffer.clear();
+        record.encode_raw(black_box(&mut bare_buffer));
+    });
+    each(&mut race, "framed encode", &records, |record| {
+        framed_buffer.clear();
+        checked(serializer.serialize_into(record, black_box(&mut framed_buffer)));
+    });
+    each(&mut race, "bare owned", &bare, |bytes| checked(protobuf::Cdc::decode(&bytes[..])));
+    each(&mut race, "framed owned", &framed, |payload| checked(deserializer.deserialize(payload)));
+    print_overhead("Protobuf", &MODES[..2], &race.run(records.len()));
+}
+
+fn print_overhead(format: &str, modes: &[&str], times: &Times) {
+    table(&format!("{format} | Bare, ns | Framed | Overhead"));
+    for mode in modes {
+        let [bare, framed] =
+            ["bare", "framed"].map(|side| times.best(&[&format!("{side} {mode}")]));
+        println!("| {mode} | {bare:.0} | {framed:.0} | {:+.0}% |", 100.0 * (framed / bare - 1.0));
+    }
 }

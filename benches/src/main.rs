@@ -136,6 +136,7 @@ fn main() {
     }
     if is_wanted("kafka") {
         kafka::run(&cdc);
+        kafka::run_protobuf(&cdc);
     }
     if is_wanted("containers") {
         table("Workload | Codec | Our level | Our size | Write | Read");

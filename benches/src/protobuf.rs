@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use avro_wire::foreign::{ProtoFile, ProtobufMessage};
 use prost::Message;
 use serde::{Deserialize, Deserializer};
 
@@ -68,6 +69,17 @@ pub struct Cdc {
     op: String,
     #[prost(sint64, optional)]
     ts_ms: Option<i64>,
+}
+
+impl ProtobufMessage for Cdc {
+    const FULL_NAME: &str = "Cdc";
+    const INDEXES: &[usize] = &[0];
+    // Framing looks at the names of a file's messages, and not at their fields.
+    const FILES: &[&ProtoFile] = &[&ProtoFile {
+        name: "cdc.proto",
+        text: "syntax = 'proto3'; message Cdc {}",
+        imports: &[],
+    }];
 }
 
 #[derive(Message, Deserialize)]

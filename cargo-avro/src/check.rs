@@ -59,6 +59,7 @@ pub fn against_commit(scope: &Scope, reference: &str) -> Result<Report> {
             &old,
             former.as_ref(),
             contract.load_lock()?.as_ref(),
+            |schema| commit.has(schema),
         ))
     });
     let is_compared = report

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use avro_model::{SchemaSet, Source, is_schema_file, read_schema_file};
-use avro_registry::write_atomically;
+use avro_registry::{ForeignSchema, write_atomically};
 
 use crate::{Result, failure};
 
@@ -30,6 +30,16 @@ impl<'c> Commit<'c> {
 
     pub fn file(&self, path: &str) -> Result<Option<Source>> {
         Ok(self.read(&[path])?.pop())
+    }
+
+    /// Whether each of a schema's files was as it is now.
+    pub fn has(&self, schema: &ForeignSchema) -> bool {
+        schema.files.iter().all(|file| {
+            let path =
+                file.path.as_deref().and_then(|path| path.strip_prefix(self.folder).ok()?.to_str());
+            path.and_then(|path| self.file(path).ok()?)
+                .is_some_and(|former| former.text() == file.text)
+        })
     }
 
     /// The set is empty if the commit has none of `paths`.

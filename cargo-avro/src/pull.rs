@@ -1,15 +1,16 @@
 //! `pull`. Nothing is written until everything has been fetched and found in order.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use avro_model::{
     Diagnostic, Json, Schema, SchemaLimits, SchemaSet, Source, closest, read_schema_file,
     schema_files,
 };
 use avro_registry::{
-    BlockingClient, Contract, Lock, Origin, Registry, Report, Subject, write_atomically,
+    BlockingClient, Contract, Format, Lock, Origin, RawSchema, Registry, Report, Subject,
+    write_atomically,
 };
 
 use crate::arguments::{Pull, connect};
@@ -128,10 +129,10 @@ fn without_type(contract: &Contract) -> Vec<&Subject> {
         Err(_) if contract.schemas.len() == 1 => SchemaSet::parse([]),
         Err(error) => Err(error),
     };
-    let lacking = contract
-        .subjects
-        .iter()
-        .filter(|subject| schemas.as_ref().is_ok_and(|schemas| subject.schema(schemas).is_err()));
+    let lacking = contract.subjects.iter().filter(|subject| {
+        schemas.as_ref().is_ok_and(|schemas| subject.schema(schemas).is_err())
+            && !matches!(contract.foreign_schema(subject), Ok(Some(_)))
+    });
     lacking.collect()
 }
 
@@ -146,6 +147,9 @@ impl Files<'_> {
     /// Adds a subject's latest version, with its references inlined.
     fn add(&mut self, subject: &str, owner: Option<&Contract>) -> Result<()> {
         let Some(latest) = self.live.versions(subject).last() else { return Ok(()) };
+        if latest.schema.format != Format::Avro {
+            return self.add_foreign(subject, &latest.schema, owner);
+        }
         let schema = self.live.parse_version(subject, latest)?;
         let text = Json::lay_out(&schema.to_json());
         // A second file with the same type would conflict with the first.
@@ -163,21 +167,74 @@ impl Files<'_> {
                 .map(|(_, file)| PathBuf::from(file))
         });
         let path = own_file.unwrap_or_else(|| self.folder(owner).join(file_name(subject)));
-        let holds_other = |existing: String| {
-            Schema::parse(&existing).map_or(true, |existing| existing.to_json() != schema.to_json())
-        };
-        if !self.request.force
-            && path.exists()
-            && fs::read_to_string(&path).map_or(true, holds_other)
-        {
-            return Err(failure(
-                "file-exists",
-                format!("{} holds another schema than {subject}", path.display()),
-                "pass `--force` to replace it",
-            ));
+        self.insert(subject, path, text, |existing| {
+            Schema::parse(existing).is_ok_and(|existing| existing.to_json() == schema.to_json())
+        })
+    }
+
+    /// Adds a Protobuf schema or a JSON Schema under the name that the contract gives it, and its imports.
+    fn add_foreign(
+        &mut self,
+        subject: &str,
+        schema: &RawSchema,
+        owner: Option<&Contract>,
+    ) -> Result<()> {
+        let extension = if schema.format == Format::Protobuf { "proto" } else { "schema.json" };
+        let (folder, listed) = (
+            self.folder(owner),
+            owner.and_then(|contract| contract.subject(subject)?.type_name.as_deref()),
+        );
+        let name = listed
+            .and_then(|name| Path::new(name).file_name())
+            .map_or_else(|| file_name(subject).with_extension(extension), PathBuf::from);
+        let (mut pending, mut seen) = (vec![(name, schema.clone())], HashSet::new());
+        while let Some((name, schema)) = pending.pop() {
+            for reference in
+                schema.references.iter().filter(|reference| seen.insert(reference.name.clone()))
+            {
+                if !Path::new(&reference.name)
+                    .components()
+                    .all(|part| matches!(part, Component::Normal(_)))
+                    || !reference.name.ends_with(".proto")
+                {
+                    return Err(failure(
+                        "invalid-reference",
+                        format!(
+                            "{subject} refers to `{}`, which is no .proto file below the folder",
+                            reference.name
+                        ),
+                        "save this subject by hand",
+                    ));
+                }
+                pending.push((PathBuf::from(&reference.name), self.live.referred(reference)?));
+            }
+            self.insert(subject, folder.join(name), schema.text.clone(), |existing| {
+                Source::new("", existing).text() == schema.text
+            })?;
         }
+        Ok(())
+    }
+
+    fn insert(
+        &mut self,
+        subject: &str,
+        path: PathBuf,
+        text: String,
+        is_same: impl FnOnce(&str) -> bool,
+    ) -> Result<()> {
         if path.exists() && !self.request.force {
-            return Ok(());
+            let differs = || {
+                failure(
+                    "file-exists",
+                    format!("{} holds another schema than {subject}", path.display()),
+                    "pass `--force` to replace it",
+                )
+            };
+            return if fs::read_to_string(&path).is_ok_and(|existing| is_same(&existing)) {
+                Ok(())
+            } else {
+                Err(differs())
+            };
         }
         if self.texts.insert(path.clone(), text.clone()).is_some_and(|other| other != text) {
             return Err(failure(
@@ -195,7 +252,10 @@ impl Files<'_> {
         let added: Vec<_> = self
             .texts
             .iter()
-            .filter(|(path, _)| folders.iter().any(|folder| path.starts_with(folder)))
+            .filter(|(path, _)| {
+                path.extension().is_some_and(|extension| extension == "avsc")
+                    && folders.iter().any(|folder| path.starts_with(folder))
+            })
             .collect();
         if added.is_empty() {
             return Ok(());
@@ -212,7 +272,12 @@ impl Files<'_> {
         contract
             .subjects
             .iter()
-            .filter(|subject| self.live.history(&subject.name).is_some())
+            .filter(|subject| {
+                self.live
+                    .versions(&subject.name)
+                    .last()
+                    .is_some_and(|latest| latest.schema.format == Format::Avro)
+            })
             .try_for_each(|subject| subject.schema(&schemas).map(drop))
     }
 

@@ -4,15 +4,15 @@ use std::collections::HashMap;
 
 use avro_model::{Diagnostic, Schema, SchemaSet};
 use avro_registry::{
-    BlockingClient, Check, Contract, ErrorKind, Level, Lock, Outcome, Problem, RawSchema,
-    Reference, Registry, Report, Subject,
+    BlockingClient, Check, Contract, ErrorKind, ForeignSchema, Level, Lock, Outcome, Problem,
+    RawSchema, Reference, Registry, Report, Subject,
 };
 
+use crate::Result;
 use crate::arguments::{Register, connect};
 use crate::check::{require_work, schemas_of};
 use crate::output::Output;
 use crate::workspace::{each, fetch};
-use crate::{Result, failure};
 
 /// One subject's next version.
 struct Registration {
@@ -34,14 +34,24 @@ pub fn register(request: &Register, output: &mut Output) -> Result<Report> {
     }
     let registry = connect(request.registry.clone().flatten().as_deref())?;
     let live = fetch(&registry, &contracts, &[], output)?;
-    let mut plan = Vec::new();
+    let (mut plan, mut foreign) = (Vec::new(), Vec::new());
     let mut report = require_work(each(&contracts, |contract| {
         let schemas = schemas_of(contract)?;
-        let report = Check::new(contract, &schemas).against_registry(
+        let mut report = Check::new(contract, &schemas).against_registry(
             &registry,
             &live,
             contract.load_lock()?.as_ref(),
         );
+        // The registry judges those as they are sent.
+        report.problems.retain(|problem| problem.diagnostic.code != Check::UNJUDGED);
+        for subject in contract
+            .subjects
+            .iter()
+            .filter(|subject| subject.role.produces() && report.outcome() == Outcome::Compatible)
+        {
+            foreign
+                .extend(contract.foreign_schema(subject)?.map(|schema| (subject.clone(), schema)));
+        }
         if report.outcome() == Outcome::Compatible {
             plan.extend(registrations(contract, &schemas)?);
         }
@@ -64,7 +74,13 @@ pub fn register(request: &Register, output: &mut Output) -> Result<Report> {
         objections: Vec::new(),
         output,
     };
-    match plan.iter().try_for_each(|registration| sender.send(registration)) {
+    let sent =
+        plan.iter().try_for_each(|each| sender.send(&each.subject, |sender| sender.register(each)));
+    match sent.and_then(|()| {
+        foreign.iter().try_for_each(|(subject, schema)| {
+            sender.send(subject, |sender| sender.register_foreign(&subject.name, schema))
+        })
+    }) {
         Err(error) if error.kind() == ErrorKind::Incompatible => {
             sender.objections.extend_from_slice(error.diagnostics())
         }
@@ -82,6 +98,9 @@ pub fn register(request: &Register, output: &mut Output) -> Result<Report> {
 fn registrations(contract: &Contract, schemas: &SchemaSet) -> Result<Vec<Registration>> {
     let mut plan = Vec::new();
     for subject in contract.subjects.iter().filter(|subject| subject.role.produces()) {
+        if contract.foreign_schema(subject)?.is_some() {
+            continue;
+        }
         let Some(schema) = subject.schema(schemas)? else { continue };
         let wrong = || {
             let error = Diagnostic::error(
@@ -136,21 +155,24 @@ struct Sender<'s> {
 }
 
 impl Sender<'_> {
-    fn send(&mut self, registration: &Registration) -> Result<()> {
-        let name = &registration.subject.name;
+    fn send(
+        &mut self,
+        subject: &Subject,
+        register: impl FnOnce(&mut Self) -> Result<Option<u32>>,
+    ) -> Result<()> {
+        let name = &subject.name;
         if self.numbers.contains_key(name) {
             return Ok(());
         }
         let known_level = self.live.history(name).map(|history| history.level);
-        let level = registration
-            .subject
+        let level = subject
             .level
             .filter(|level| self.request.set_level.is_some() && known_level != Some(*level));
         // The level decides whether the schema is accepted, but some servers set none on a new subject.
         if known_level.is_some() {
             self.set_level(name, level)?;
         }
-        let number = self.register(registration)?;
+        let number = register(self)?;
         self.numbers.insert(name.clone(), number);
         if known_level.is_none() { self.set_level(name, level) } else { Ok(()) }
     }
@@ -197,25 +219,37 @@ impl Sender<'_> {
                 version: self.numbers.get(subject).copied().flatten().or_else(latest),
             }
         };
-        let id = self.registry.register(
+        self.post(
             name,
             &RawSchema {
                 references: references.iter().map(reference).collect(),
                 ..RawSchema::avro(text)
             },
-        )?;
-        // Older servers reply with the id alone.
-        for number in self.registry.versions(name)?.into_iter().rev() {
-            if self.registry.version(name, number)?.id == id {
-                self.output.action("Registered", &format!("{name}, version {number}, id {id}"));
-                return Ok(Some(number));
-            }
+        )
+    }
+
+    /// Imports go first, each under its path.
+    fn register_foreign(&mut self, name: &str, schema: &ForeignSchema) -> Result<Option<u32>> {
+        if let Some(number) = schema.version_in(self.live, name)? {
+            self.output.action("Unchanged", &format!("{name}, version {number}"));
+            return Ok(Some(number));
         }
-        Err(failure(
-            "bad-reply",
-            format!("the registry gave {name} the id {id}, but lists no such version"),
-            "run the command again",
-        ))
+        if self.request.dry_run {
+            self.output.action("Would register", name);
+            return Ok(None);
+        }
+        schema
+            .raw(self.registry, |import, raw| self.post(import, raw))?
+            .map_or(Ok(None), |raw| self.post(name, &raw))
+    }
+
+    fn post(&mut self, name: &str, raw: &RawSchema) -> Result<Option<u32>> {
+        let version = self.registry.register_version(name, raw)?;
+        self.output.action(
+            "Registered",
+            &format!("{name}, version {}, id {}", version.number, version.id),
+        );
+        Ok(Some(version.number))
     }
 
     fn set_level(&mut self, subject: &str, level: Option<Level>) -> Result<()> {

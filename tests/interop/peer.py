@@ -8,7 +8,10 @@ from pathlib import Path
 from confluent_kafka import OFFSET_BEGINNING, Consumer, Producer, TopicPartition
 from confluent_kafka.schema_registry import SchemaRegistryClient
 from confluent_kafka.schema_registry.avro import AvroDeserializer, AvroSerializer
+from confluent_kafka.schema_registry.json_schema import JSONDeserializer, JSONSerializer
+from confluent_kafka.schema_registry.protobuf import ProtobufDeserializer, ProtobufSerializer
 from confluent_kafka.serialization import MessageField, SerializationContext
+from google.protobuf import descriptor_pb2, message_factory
 
 scenario, brokers, url, rusts_topic, our_topic = sys.argv[1:]
 registry = SchemaRegistryClient({"url": url})
@@ -46,4 +49,22 @@ def top_level_bytes():
     exchange([(avro('"string"')("key"), avro('"bytes"')(b"\x00raw\xff"))])
 
 
-globals()[scenario]()
+NO_KEY = (None, lambda *_: None, lambda *_: None)
+
+
+def json_schema():
+    schema = Path("formats/tip.schema.json").read_text()
+    tip = {"from": "Åse", "shares": [0.5, 1.0]}
+    exchange([(NO_KEY, (tip, JSONSerializer(schema, registry), JSONDeserializer(schema, schema_registry_client=registry)))])
+
+
+def protobuf(descriptors):
+    files = descriptor_pb2.FileDescriptorSet.FromString(Path(descriptors).read_bytes()).file
+    classes = message_factory.GetMessages(files)
+    line = message_factory.GetMessageClass(classes["shop.Basket"].DESCRIPTOR.nested_types_by_name["Line"])
+    values = [classes["shop.Sale"](id=7, total={"cents": -1}, at={"seconds": 1}), classes["shop.Basket"](lines={"k": {}}), line(sku="чай")]
+    exchange([(NO_KEY, (value, ProtobufSerializer(type(value), registry), ProtobufDeserializer(type(value), schema_registry_client=registry))) for value in values])
+
+
+name, *arguments = scenario.split(":", 1)
+globals()[name](*arguments)

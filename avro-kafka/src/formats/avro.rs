@@ -19,8 +19,8 @@ impl Written for Schema {
         Schema::name(self).map(|name| name.full())
     }
 
-    fn raw(&self, _: &dyn Registry, _: bool) -> Result<RawSchema> {
-        Ok(RawSchema::avro(self.to_json()))
+    fn raw(&self, _: &dyn Registry, _: bool) -> Result<Option<RawSchema>> {
+        Ok(Some(RawSchema::avro(self.to_json())))
     }
 
     fn is(&self, other: &RawSchema, registry: &dyn Registry) -> Result<bool> {
@@ -41,12 +41,16 @@ impl Written for Schema {
 }
 
 impl<T: AvroSchema + ToAvro> Writes<T> for Avro {
+    type State = ();
+
+    fn state() {}
+
     fn schemas(each_type: bool) -> (Vec<Box<dyn Written>>, Dropped) {
         split(T::schema(), each_type)
     }
 
     #[inline]
-    fn write(value: &T, out: &mut Vec<u8>, limits: &Limits) -> Result<()> {
+    fn write((): &(), value: &T, out: &mut Vec<u8>, limits: &Limits) -> Result<()> {
         Ok(value.encode_with(out, limits)?)
     }
 }

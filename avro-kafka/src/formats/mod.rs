@@ -1,8 +1,18 @@
 //! What differs between the formats of a registry. The traits cannot be named outside this crate.
 
 mod avro;
+#[cfg(any(feature = "json-schema", feature = "protobuf"))]
+mod foreign;
+#[cfg(feature = "json-schema")]
+mod json_schema;
+#[cfg(feature = "protobuf")]
+mod protobuf;
 
 pub use avro::Avro;
+#[cfg(feature = "json-schema")]
+pub use json_schema::JsonSchema;
+#[cfg(feature = "protobuf")]
+pub use protobuf::Protobuf;
 
 pub(crate) mod sealed {
     use avro_registry::{RawSchema, Registry};
@@ -15,8 +25,9 @@ pub(crate) mod sealed {
         /// The full name that the record strategies use.
         fn name(&self) -> Option<&str>;
 
-        /// The schema to look up or to register. If it `may_register`, it registers what that refers to.
-        fn raw(&self, registry: &dyn Registry, may_register: bool) -> Result<RawSchema>;
+        /// The schema to look up or to register. If it `may_register`, it registers what that refers to;
+        /// otherwise there is none while some of that is missing.
+        fn raw(&self, registry: &dyn Registry, may_register: bool) -> Result<Option<RawSchema>>;
 
         /// Whether a value has the same bytes and the same meaning under `other`.
         fn is(&self, other: &RawSchema, registry: &dyn Registry) -> Result<bool>;
@@ -37,17 +48,24 @@ pub(crate) mod sealed {
     }
 
     pub trait Writes<T> {
+        /// What writing needs, made once per serializer.
+        type State: Send + Sync;
+
+        fn state() -> Self::State;
+
         /// One schema; or if `each_type` has a subject of its own, one per branch of a union.
         fn schemas(each_type: bool) -> (Vec<Box<dyn Written>>, Dropped);
 
         /// Appends what follows the id.
-        fn write(value: &T, out: &mut Vec<u8>, limits: &Limits) -> Result<()>;
+        fn write(state: &Self::State, value: &T, out: &mut Vec<u8>, limits: &Limits) -> Result<()>;
     }
 
     /// A deserializer's settings.
     #[derive(Clone, Copy, Default)]
     pub struct Reading {
         pub limits: Limits,
+        #[cfg(feature = "json-schema")]
+        pub validates: bool,
     }
 
     pub trait Reads<T> {
@@ -90,6 +108,16 @@ fn unusable_writer(cause: avro_registry::Error) -> Error {
             Error::caused_by(ErrorKind::BadMessage, "the writer's schema is invalid: ", cause)
         }
         _ => cause.into(),
+    }
+}
+
+/// A failure to register.
+pub(crate) fn refused(cause: avro_registry::Error) -> Error {
+    use avro_registry::ErrorKind::{Incompatible, Invalid, Refused};
+    if matches!(cause.kind(), Incompatible | Refused | Invalid) {
+        Error::caused_by(ErrorKind::Unregistered, "", cause)
+    } else {
+        cause.into()
     }
 }
 

@@ -1,6 +1,7 @@
 //! The contract check. The rules are in docs/contracts.md.
 
 mod diff;
+mod foreign;
 mod judge;
 mod report;
 mod snapshot;
@@ -8,7 +9,9 @@ mod snapshot;
 use avro_model::{Diagnostic, Level, Schema, SchemaSet};
 
 use crate::error::Result;
-use crate::{Contract, History, Lock, Origin, Registry, Role, Subject, Version, Waiver};
+use crate::{
+    Contract, ForeignSchema, History, Lock, Origin, Registry, Role, Subject, Version, Waiver,
+};
 pub use diff::diff;
 use judge::{Judged, Versions};
 pub use report::{Outcome, Problem, Report, Status, Verdict};
@@ -29,6 +32,9 @@ impl<'c> Check<'c> {
     /// The code of the warning for a schema that keeps to the contract's level, but not to the registry's.
     pub const LEVEL_DIFFERS: &'static str = "level-differs";
 
+    /// The code of the error for a Protobuf or JSON Schema subject that no registry has judged.
+    pub const UNJUDGED: &'static str = "unjudged-change";
+
     /// `schemas` are those that the contract names.
     pub fn new(contract: &'c Contract, schemas: &'c SchemaSet) -> Self {
         Self { contract, schemas }
@@ -46,7 +52,7 @@ impl<'c> Check<'c> {
                 let remedy = "; otherwise run `cargo avro pull`, or without a registry, `cargo avro snapshot`";
                 return new_or(subject, || subject.unknown(Contract::LOCK_FILE, lock.subjects(), remedy));
             };
-            let verdict = self.against_history(subject, schema, lock, history, problems)?;
+            let verdict = self.against_recorded(subject, schema, lock, history, problems)?;
             if history.origin == Origin::Snapshot && subject.role.produces() && verdict.0 == Status::Compatible {
                 let message = format!("{} does not record this schema of {} yet", Contract::LOCK_FILE, subject.name);
                 let error = Diagnostic::error(Self::UNRECORDED, message)
@@ -70,14 +76,21 @@ impl<'c> Check<'c> {
         let mut all_subjects = None;
         self.each_subject(|subject, schema, problems| {
             if let Some(history) = live.history(&subject.name) {
-                return self.against_history(subject, schema, live, history, problems);
+                return match schema {
+                    Typed::Avro(schema) => {
+                        self.against_history(subject, schema, live, history, problems)
+                    }
+                    Typed::Foreign(schema) => {
+                        foreign::online(subject, schema, registry, live, problems)
+                    }
+                };
             }
             let recorded = lock.and_then(|lock| Some((lock, lock.history(&subject.name)?)));
             if let Some((lock, history)) =
                 recorded.filter(|(_, history)| subject.is_new || history.origin == Origin::Snapshot)
             {
                 let (status, level) =
-                    self.against_history(subject, schema, lock, history, problems)?;
+                    self.against_recorded(subject, schema, lock, history, problems)?;
                 return Ok((
                     if status == Status::Incompatible { status } else { Status::New },
                     level,
@@ -93,12 +106,13 @@ impl<'c> Check<'c> {
     }
 
     /// Checks against the schemas of an earlier commit, and its contract if it had one. `lock`
-    /// gives the levels that the contract does not.
+    /// gives the levels that the contract does not, and `is_unchanged` all that is known of other formats.
     pub fn against_schemas(
         &self,
         old: &SchemaSet,
         old_contract: Option<&Contract>,
         lock: Option<&Lock>,
+        is_unchanged: impl Fn(&ForeignSchema) -> bool,
     ) -> Report {
         // A commit has no version numbers. A waiver that it had already was for an earlier break.
         let mut contract = self.contract.clone();
@@ -110,14 +124,23 @@ impl<'c> Check<'c> {
                 .is_none_or(|old| old.waivers.iter().all(|former| key(former) != key(waiver)))
         });
         let (check, pairs) = (Check::new(&contract, self.schemas), diff::pairs(old, self.schemas));
-        let mut report = check.each_subject(|subject, schema, problems| {
+        let mut report = check.each_subject(|subject, typed, problems| {
+            let former = old_contract.and_then(|contract| contract.subject(&subject.name));
+            let schema = match typed {
+                Typed::Avro(schema) => schema,
+                Typed::Foreign(schema) if is_unchanged(schema) => {
+                    return Ok((Status::Compatible, None));
+                }
+                Typed::Foreign(_) if subject.is_new && former.is_none() => {
+                    return Ok((Status::New, None));
+                }
+                Typed::Foreign(schema) => return Err(foreign::unjudged(subject, schema).into()),
+            };
             let level = subject
                 .level
                 .or_else(|| Some(lock?.history(&subject.name)?.level))
                 .unwrap_or_default();
-            let former = old_contract
-                .and_then(|contract| contract.subject(&subject.name))
-                .unwrap_or(subject);
+            let former = former.unwrap_or(subject);
             let paired = || {
                 pairs
                     .iter()
@@ -142,13 +165,14 @@ impl<'c> Check<'c> {
 
     fn each_subject(
         &self,
-        mut check: impl FnMut(&Subject, &Schema, &mut Vec<Problem>) -> Result<(Status, Option<Level>)>,
+        mut check: impl FnMut(&Subject, &Typed, &mut Vec<Problem>) -> Checked,
     ) -> Report {
         let mut report = Report::default();
         for subject in &self.contract.subjects {
-            let checked = subject.schema(self.schemas).and_then(|schema| match schema {
-                Some(schema) => check(subject, &schema, &mut report.problems),
-                None => Ok((Status::Derived, None)),
+            let checked = self.typed(subject).and_then(|typed| {
+                typed.map_or(Ok((Status::Derived, None)), |typed| {
+                    check(subject, &typed, &mut report.problems)
+                })
             });
             let (status, level) = checked.unwrap_or_else(|error| {
                 let problems = error.diagnostics().iter().cloned().map(Problem::from);
@@ -161,6 +185,28 @@ impl<'c> Check<'c> {
             report.verdicts.push(Verdict { subject: subject.name.clone(), level, status });
         }
         report
+    }
+
+    /// `None` for a derived type.
+    fn typed(&self, subject: &Subject) -> Result<Option<Typed>> {
+        match self.contract.foreign_schema(subject)? {
+            Some(schema) => Ok(Some(Typed::Foreign(schema))),
+            None => Ok(subject.schema(self.schemas)?.map(Typed::Avro)),
+        }
+    }
+
+    fn against_recorded(
+        &self,
+        subject: &Subject,
+        typed: &Typed,
+        lock: &Lock,
+        history: &History,
+        problems: &mut Vec<Problem>,
+    ) -> Checked {
+        match typed {
+            Typed::Avro(schema) => self.against_history(subject, schema, lock, history, problems),
+            Typed::Foreign(schema) => foreign::offline(subject, schema, lock, history.level),
+        }
     }
 
     fn against_history(
@@ -266,6 +312,14 @@ impl<'c> Check<'c> {
         if fails { Status::Incompatible } else { Status::Compatible }
     }
 }
+
+/// A subject's schema.
+enum Typed {
+    Avro(Schema),
+    Foreign(ForeignSchema),
+}
+
+type Checked = Result<(Status, Option<Level>)>;
 
 const STALE_WAIVER: &str = "stale-waiver";
 

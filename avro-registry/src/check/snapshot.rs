@@ -2,7 +2,7 @@
 
 use avro_model::{Diagnostic, closest};
 
-use super::{Check, Outcome, Problem, Report, Status};
+use super::{Check, Outcome, Problem, Report, Status, Typed};
 use crate::{Lock, Origin, RawSchema};
 
 impl Check<'_> {
@@ -11,15 +11,16 @@ impl Check<'_> {
     pub fn snapshot(&self, lock: &mut Lock) -> Report {
         let mut report = self.each_subject(|subject, schema, problems| {
             if let Some(history) = lock.history(&subject.name) {
-                return self.against_history(subject, schema, lock, history, problems);
+                return self.against_recorded(subject, schema, lock, history, problems);
             }
             // A typo in a recorded subject's name would start a second history, and pass any break.
             let unlisted = || lock.subjects().filter(|name| self.contract.subject(name).is_none());
+            let own_name = if let Typed::Avro(schema) = schema { schema.name() } else { None };
             let has_this_type = |name: &&str| {
                 lock.parse_versions(name, false).is_ok_and(|latest| {
-                    latest.iter().any(|(_, version)| {
-                        schema.name().is_some() && version.name() == schema.name()
-                    })
+                    latest
+                        .iter()
+                        .any(|(_, version)| own_name.is_some() && version.name() == own_name)
                 })
             };
             if let Some(former) = unlisted().find(has_this_type).filter(|_| !subject.is_new) {
@@ -47,9 +48,19 @@ impl Check<'_> {
             return report;
         }
         for (subject, verdict) in self.contract.subjects.iter().zip(&mut report.verdicts) {
-            let (Some(level), Ok(Some(schema))) = (verdict.level, subject.schema(self.schemas))
-            else {
+            let (Some(level), Ok(Some(typed))) = (verdict.level, self.typed(subject)) else {
                 continue;
+            };
+            let schema = match typed {
+                Typed::Avro(schema) => schema,
+                Typed::Foreign(_) if verdict.status != Status::New => continue,
+                Typed::Foreign(schema) => {
+                    match super::foreign::record(subject, &schema, lock) {
+                        Ok(number) => verdict.status = Status::Recorded(number),
+                        Err(error) => report.problems.extend(Report::from(error).problems),
+                    }
+                    continue;
+                }
             };
             // Only the registry can add to a history that was pulled from it.
             if lock.history(&subject.name).is_some_and(|history| history.origin == Origin::Registry)

@@ -10,7 +10,7 @@ use avro_model::{
 };
 
 use crate::error::Result;
-use crate::{Lock, table};
+use crate::{ForeignSchema, Lock, table};
 
 /// A crate's `avro.toml`.
 #[derive(Clone, Debug)]
@@ -125,6 +125,22 @@ impl Contract {
             return Ok(none);
         }
         Ok(SchemaSet::load(self.schema_paths(), limits)?)
+    }
+
+    /// A subject's schema, if its type is a Protobuf or a JSON Schema file.
+    pub fn foreign_schema(&self, subject: &Subject) -> Result<Option<ForeignSchema>> {
+        let Some(name) = subject
+            .type_name
+            .as_ref()
+            .filter(|name| name.ends_with(".proto") || name.ends_with(".json"))
+        else {
+            return Ok(None);
+        };
+        let (paths, files) = (self.schema_paths(), avro_model::foreign_files(self.schema_paths())?);
+        let mut candidates = files.iter().filter(|file| file.ends_with(name));
+        let (Some(file), None) = (candidates.next(), candidates.next()) else { return Ok(None) };
+        ForeignSchema::load(file, &Vec::from_iter(paths.into_iter().filter(|path| path.is_dir())))
+            .map(Some)
     }
 
     /// The path of the lock.

@@ -40,11 +40,6 @@ impl BlockingClient {
         self.wait(self.client.global_level())
     }
 
-    /// As [`Client::objections`].
-    pub fn objections(&self, subject: &str, schema: &RawSchema) -> Result<Vec<String>> {
-        self.wait(self.client.objections(subject, schema))
-    }
-
     /// `Runtime::block_on` would panic if the caller is itself inside tokio.
     fn wait<T>(&self, call: impl Future<Output = T>) -> T {
         let _entered = self.runtime.as_ref().map(Runtime::enter);

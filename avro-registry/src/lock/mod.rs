@@ -147,6 +147,17 @@ impl Lock {
             .or_else(|| self.referenced.get(&(reference.subject.clone(), number)))
     }
 
+    /// The schema that a reference means.
+    pub fn referred(&self, reference: &Reference) -> Result<RawSchema> {
+        let missing = || {
+            Error::new(
+                ErrorKind::NotFound,
+                format!("a version of {} is referred to, but missing", reference.subject),
+            )
+        };
+        self.referent(reference).map(|version| version.schema.clone()).ok_or_else(missing)
+    }
+
     /// Parses an Avro schema with the versions that it refers to. Diagnostics call it `name`.
     pub fn parse(&self, schema: &RawSchema, name: &str) -> Result<Schema> {
         if schema.format != Format::Avro {
@@ -203,7 +214,7 @@ fn version_name(subject: &str, version: &Version) -> String {
 
 /// Registries return one long line, of which neither a diff nor an excerpt shows much.
 fn lay_out(schema: &mut RawSchema) {
-    if schema.format == Format::Avro {
+    if schema.format != Format::Protobuf {
         schema.text = Json::lay_out(&schema.text);
     }
 }

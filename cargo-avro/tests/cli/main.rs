@@ -2,6 +2,7 @@
 
 mod contracts;
 mod data;
+mod formats;
 mod history;
 mod printing;
 mod registry;

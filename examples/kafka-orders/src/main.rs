@@ -193,11 +193,16 @@ impl Scenario {
         println!("{level}: two members read all {ORDERS} orders of both versions");
 
         let reader = self.join(&self.dead_letters)?;
-        let letter = reader.poll(PATIENCE).ok_or("there is no dead letter")??;
+        let mut letter = None;
+        // A poll also returns, with nothing, when the consumer joins its group.
+        wait_until("the dead letter arrives", || {
+            letter = reader.poll(Duration::from_secs(1)).transpose()?;
+            Ok(letter.is_some())
+        })?;
         let error = letter
-            .headers()
-            .and_then(|headers| {
-                headers.iter().find(|header| header.key == Record::ERROR_HEADER)?.value
+            .as_ref()
+            .and_then(|letter| {
+                letter.headers()?.iter().find(|header| header.key == Record::ERROR_HEADER)?.value
             })
             .ok_or("it has no error")?;
         println!("{level}: one dead letter: {}", String::from_utf8_lossy(error));

@@ -32,7 +32,8 @@ pub struct Topics {
     cluster: MockCluster<'static, DefaultProducerContext>,
     /// The topic that we write.
     pub ours: String,
-    theirs: String,
+    /// The topic that the peer writes.
+    pub theirs: String,
 }
 
 impl Topics {
@@ -48,7 +49,12 @@ impl Topics {
     }
 
     /// Sends `records`, has the peer's `scenario` check them and answer, and returns as many answers.
-    pub fn exchange(&self, scenario: &str, records: &[Record]) -> Vec<OwnedMessage> {
+    pub fn exchange(
+        &self,
+        scenario: &str,
+        registry_url: &str,
+        records: &[Record],
+    ) -> Vec<OwnedMessage> {
         let (brokers, mut config) =
             (self.cluster.bootstrap_servers(), rdkafka::ClientConfig::new());
         let producer: BaseProducer =
@@ -56,7 +62,7 @@ impl Topics {
         records.iter().for_each(|record| assert!(producer.send(record.base()).is_ok()));
         producer.flush(PATIENCE).expect("delivery");
 
-        python(&["peer.py", scenario, &brokers, &projects::rivven_url(), &self.ours, &self.theirs])
+        python(&["peer.py", scenario, &brokers, registry_url, &self.ours, &self.theirs])
             .expect(0, &[]);
 
         let consumer: BaseConsumer = config.set("group.id", "rust").create().expect("a consumer");

@@ -43,7 +43,9 @@ fn a_debezium_envelope_with_money_times_and_unions() {
     });
     let (keys, values) =
         (Deserializer::<i64>::new(registry()), Deserializer::<Envelope>::new(registry()));
-    for (answer, (key, value, _)) in topics.exchange("debezium", &records).iter().zip(sent) {
+    for (answer, (key, value, _)) in
+        topics.exchange("debezium", &projects::rivven_url(), &records).iter().zip(sent)
+    {
         assert_eq!(
             (keys.read(answer, Part::Key).unwrap(), values.read(answer, Part::Value).unwrap()),
             (Some(key), value)
@@ -61,8 +63,11 @@ fn top_level_bytes_and_a_string_key() {
     let value = Serializer::<Vec<u8>>::for_values(registry(), &topics.ours)
         .auto_register()
         .serialize_message(Some(&bytes));
-    let answer =
-        &topics.exchange("top_level_bytes", &[Record::new(value.unwrap()).key(key.unwrap())])[0];
+    let answer = &topics.exchange(
+        "top_level_bytes",
+        &projects::rivven_url(),
+        &[Record::new(value.unwrap()).key(key.unwrap())],
+    )[0];
     assert_eq!(
         Deserializer::<String>::new(registry()).read(answer, Part::Key).unwrap().as_deref(),
         Some("key")

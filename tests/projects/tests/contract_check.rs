@@ -91,3 +91,41 @@ fn rivven_fails_the_build_on_a_breaking_edit() {
     registry.register("orders-value", &RawSchema::avro(example("schemas/order.avsc"))).unwrap();
     edits_are_checked_against(&url, "rivven");
 }
+
+#[test]
+#[ignore = "needs rivven-schema, which .ci/run starts"]
+fn rivven_fails_the_build_on_a_breaking_edit_in_protobuf_or_json_schema() {
+    use avro_registry::{BlockingClient, ClientConfig, Format, RawSchema, Registry};
+
+    let (url, project) = (
+        projects::rivven_url(),
+        Project::new(
+            env!("CARGO_TARGET_TMPDIR"),
+            "formats",
+            "2024",
+            &["json-schema", "protobuf", "registry"],
+        ),
+    );
+    let (registry, online) = (
+        BlockingClient::new(ClientConfig::new(&url).unwrap()).unwrap(),
+        [("SCHEMA_REGISTRY_URL", &*url)],
+    );
+    project.write("build.rs", &example("build.rs"));
+    project.write("src/main.rs", "fn main() {}");
+    for (format, file, number) in
+        [(Format::Protobuf, "order.proto", "double"), (Format::Json, "order.schema.json", "number")]
+    {
+        let text =
+            fs::read_to_string(checkout().join("examples/formats/schemas").join(file)).unwrap();
+        registry
+            .register(file, &RawSchema { format, text: text.clone(), references: Vec::new() })
+            .unwrap();
+        registry.fetch(&[file]).unwrap().save(&project.root.join("avro.lock")).unwrap();
+        project.write("avro.toml", &format!("subjects.{file:?} = {file:?}"));
+        project.write(&format!("schemas/{file}"), &text);
+        project.cargo(&["build"], &online).expect(0, &[]).lacks(&["warning"]);
+        project.write(&format!("schemas/{file}"), &text.replace(number, "string"));
+        project.cargo(&["build"], &[]).expect(0, &["warning[unjudged-change]"]);
+        project.cargo(&["build"], &online).expect(101, &["incompatible with version 1"]);
+    }
+}

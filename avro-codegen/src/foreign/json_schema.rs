@@ -1,0 +1,67 @@
+//! typify's types, in a module for each file.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+
+use avro_model::Diagnostic;
+use avro_model::rust::{Case, Scope};
+use avro_registry::ForeignSchema;
+use schemars::schema::RootSchema;
+use serde_json::Value;
+use typify::{TypeSpace, TypeSpaceSettings};
+
+use super::{identifier, module};
+use crate::Error;
+
+pub(super) fn generate(files: &[PathBuf]) -> Result<String, Error> {
+    let stems: Vec<_> = files
+        .iter()
+        .map(|file| {
+            file.file_name().and_then(|name| name.to_str()?.split('.').next()).unwrap_or_default()
+        })
+        .collect();
+    let names = Scope::default().claim_all(&stems, Case::Snake);
+    let modules = files
+        .iter()
+        .zip(&stems)
+        .zip(names)
+        .map(|((file, stem), name)| Ok(format!("pub mod {name} {{ {} }}", types(file, stem)?)));
+    module("json", &modules.collect::<Result<String, Error>>()?)
+}
+
+fn types(file: &Path, stem: &str) -> Result<String, Error> {
+    let text = ForeignSchema::load(file, &[])?.files.remove(0).text;
+    let invalid = |place: String, cause: &dyn std::fmt::Display| {
+        Diagnostic::error("invalid-json-schema", format!("{}{place}: {cause}", file.display()))
+    };
+    let unparsed =
+        |cause: serde_json::Error| invalid(format!(":{}:{}", cause.line(), cause.column()), &cause);
+    let json: Value = serde_json::from_str(&text).map_err(unparsed)?;
+    jsonschema::options().offline().build(&json).map_err(|cause| {
+        invalid(format!("#{}", cause.instance_path()), &cause)
+            .help("a schema must be valid by its draft, and its `$ref`s must stay inside the file")
+    })?;
+    let mut schema: RootSchema = serde_json::from_str(&text).map_err(unparsed)?;
+    // typify declares the top-level type only if it has a title.
+    let title = schema
+        .schema
+        .metadata()
+        .title
+        .get_or_insert_with(|| identifier(stem, Case::UpperCamel))
+        .clone();
+
+    let mut space = TypeSpace::new(&TypeSpaceSettings::default());
+    // typify panics on what it does not support.
+    let converted = catch_unwind(AssertUnwindSafe(|| {
+        let root = space.add_root_schema(schema)?;
+        Ok::<_, typify::Error>((
+            root.map(|root| space.get_type(&root).map(|root| root.name())).transpose()?,
+            space.to_stream(),
+        ))
+    }));
+    let (name, code) = converted
+        .map_err(|_| invalid(String::new(), &"typify does not support this schema"))?
+        .map_err(|cause| invalid(String::new(), &cause))?;
+    let carried = name.map(|name| format!("impl ::avro_wire::foreign::JsonSchemaType for {name} {{ const TITLE: &'static str = {title:?}; const SCHEMA: &'static str = {text:?}; }}"));
+    Ok(format!("{code} {}", carried.unwrap_or_default()))
+}

@@ -1,0 +1,123 @@
+//! Protobuf. After the id come the indexes of the message in its file: their count and then each,
+//! as zigzag varints, or for the first message just a zero.
+
+use avro_registry::protobuf::{descriptor, full_name, messages};
+use avro_registry::{ForeignFile, ForeignSchema, Format, RawSchema, Registry};
+use avro_wire::Limits;
+use avro_wire::foreign::{ProtoFile, ProtobufMessage};
+use prost::Message;
+use prost::encoding::{decode_varint, encode_varint};
+
+use super::foreign::Foreign;
+use super::sealed::{Dropped, Reading, Reads, Writes, Written};
+use super::{require_format, unusable_writer};
+use crate::error::Result;
+use crate::{Error, ErrorKind};
+
+/// The format of messages from `.proto` files, as in `Serializer<Order, Protobuf>`.
+#[derive(Clone, Copy, Debug)]
+pub struct Protobuf;
+
+#[inline]
+fn write_indexes(indexes: &[usize], out: &mut Vec<u8>) {
+    match indexes {
+        [0] => out.push(0),
+        _ => [indexes.len()]
+            .iter()
+            .chain(indexes)
+            .for_each(|number| encode_varint(*number as u64 * 2, out)),
+    }
+}
+
+fn read_indexes(datum: &mut &[u8]) -> Option<Vec<usize>> {
+    let mut next = || {
+        decode_varint(datum)
+            .ok()
+            .filter(|zigzag| zigzag % 2 == 0)
+            .and_then(|zigzag| usize::try_from(zigzag / 2).ok())
+    };
+    match next()? {
+        0 => Some(vec![0]),
+        count => (0..count).map(|_| next()).collect(),
+    }
+}
+
+impl<T: ProtobufMessage + Message> Writes<T> for Protobuf {
+    type State = ();
+
+    fn state() {}
+
+    fn schemas(_: bool) -> (Vec<Box<dyn Written>>, Dropped) {
+        let file = |file: &&ProtoFile| ForeignFile {
+            name: file.name.into(),
+            text: file.text.into(),
+            imports: file.imports.iter().map(ToString::to_string).collect(),
+            path: None,
+        };
+        let schema =
+            ForeignSchema { format: Format::Protobuf, files: T::FILES.iter().map(file).collect() };
+        (vec![Box::new(Foreign { name: T::FULL_NAME, schema })], Dropped::Nothing)
+    }
+
+    #[inline]
+    fn write((): &(), value: &T, out: &mut Vec<u8>, _: &Limits) -> Result<()> {
+        write_indexes(T::INDEXES, out);
+        value.encode_raw(out);
+        Ok(())
+    }
+}
+
+pub struct Reader {
+    /// The type's indexes in the writer's file, as they are usually written.
+    usual: Option<Vec<u8>>,
+    messages: Vec<(Vec<usize>, String)>,
+}
+
+impl<T: ProtobufMessage + Message + Default> Reads<T> for Protobuf {
+    type Reader = Reader;
+
+    fn plan(writer: &RawSchema, _: &dyn Registry, _: Reading) -> Result<Reader> {
+        require_format(writer, Format::Protobuf)?;
+        let file = descriptor(writer).map_err(unusable_writer)?;
+        let messages: Vec<_> = messages(&file)
+            .into_iter()
+            .map(|(indexes, names)| (indexes, full_name(&file, &names)))
+            .collect();
+        let usual = messages.iter().find(|(_, name)| name == T::FULL_NAME).map(|(indexes, _)| {
+            let mut bytes = Vec::new();
+            write_indexes(indexes, &mut bytes);
+            bytes
+        });
+        Ok(Reader { usual, messages })
+    }
+
+    #[inline]
+    fn read(reader: &Reader, datum: &[u8]) -> Result<T> {
+        let usual = reader.usual.as_ref().and_then(|usual| {
+            datum.split_at_checked(usual.len()).filter(|(start, _)| start.iter().eq(usual))
+        });
+        let body = usual.map_or_else(|| reader.check(datum, T::FULL_NAME), |(_, body)| Ok(body))?;
+        let mut message = T::default();
+        message.merge(body).map_err(|cause| Error::caused_by(ErrorKind::BadMessage, "", cause))?;
+        Ok(message)
+    }
+}
+
+impl Reader {
+    /// What follows the indexes, if they are those of the `wanted` message.
+    #[cold]
+    fn check<'d>(&self, mut datum: &'d [u8], wanted: &str) -> Result<&'d [u8]> {
+        let indexes = read_indexes(&mut datum);
+        match self.messages.iter().find(|(known, _)| Some(known) == indexes.as_ref()) {
+            Some((_, name)) if name == wanted => Ok(datum),
+            Some((_, name)) => Err(Error::new(
+                ErrorKind::BadMessage,
+                format!("the message is a {name}, and this deserializer reads {wanted}"),
+            )),
+            None => Err(Error::new(
+                ErrorKind::BadMessage,
+                "the message's indexes name no message of its schema",
+            )),
+        }
+    }
+}

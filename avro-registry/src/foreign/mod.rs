@@ -1,0 +1,161 @@
+//! Protobuf and JSON Schema. We can tell whether two schemas are the same, but only a registry can
+//! judge a change.
+
+#[cfg(feature = "protobuf")]
+pub mod protobuf;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use avro_model::{Diagnostic, Json, Source, read_schema_file};
+
+use crate::error::Result;
+use crate::{Format, Lock, RawSchema, Reference, Registry};
+
+/// A Protobuf schema or a JSON Schema, from source.
+#[derive(Clone, Debug)]
+pub struct ForeignSchema {
+    /// Its language.
+    pub format: Format,
+    /// The schema's own file, after all that it imports.
+    pub files: Vec<ForeignFile>,
+}
+
+/// One file of a [`ForeignSchema`].
+#[derive(Clone, Debug)]
+pub struct ForeignFile {
+    /// Its path, as others import it. That is also its subject, as in Confluent's clients.
+    pub name: String,
+    /// Its text.
+    pub text: String,
+    /// The names of what it imports.
+    pub imports: Vec<String>,
+    /// Where it was read from.
+    pub path: Option<PathBuf>,
+}
+
+/// Finds the schema that a reference means.
+pub type Referent<'r> = &'r dyn Fn(&Reference) -> Result<RawSchema>;
+
+impl ForeignSchema {
+    /// Reads a `.proto` file, whose imports are below `folders`, or a JSON Schema.
+    pub fn load(file: &Path, folders: &[PathBuf]) -> Result<Self> {
+        if file.extension().is_some_and(|extension| extension == "proto") {
+            return protobuf::load(file, folders);
+        }
+        let source = read(file)?;
+        let only = ForeignFile {
+            name: source.name().into(),
+            text: source.text().into(),
+            imports: Vec::new(),
+            path: Some(file.into()),
+        };
+        Json::from_source(source)?;
+        Ok(Self { format: Format::Json, files: vec![only] })
+    }
+
+    /// The schema's own file.
+    pub fn main(&self) -> &ForeignFile {
+        &self.files[self.files.len() - 1]
+    }
+
+    /// The schema of one of the files, by its position.
+    pub fn up_to(&self, position: usize) -> Self {
+        Self { format: self.format, files: self.files[..=position].to_vec() }
+    }
+
+    /// Whether `other` is this schema, however it is laid out. Registries lay schemas out anew.
+    pub fn is(&self, other: &RawSchema, referent: Referent<'_>) -> Result<bool> {
+        match (self.format, other.format) {
+            (Format::Protobuf, Format::Protobuf) => protobuf::are_same(self, other, referent),
+            (Format::Json, Format::Json) => {
+                Ok(Json::parse(&self.main().text).map(sorted)
+                    == Json::parse(&other.text).map(sorted))
+            }
+            _ => Ok(false),
+        }
+    }
+
+    /// The number of the newest live version of `subject` that is this schema.
+    pub fn version_in(&self, lock: &Lock, subject: &str) -> Result<Option<u32>> {
+        for version in lock.versions(subject).iter().rev() {
+            if self.is(&version.schema, &|reference| lock.referred(reference))? {
+                return Ok(Some(version.number));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The schema with references to its imports. For an import that the registry lacks, `missing` gives
+    /// the version to refer to; if it gives none, so does this.
+    pub fn raw(
+        &self,
+        registry: &dyn Registry,
+        mut missing: impl FnMut(&str, &RawSchema) -> Result<Option<u32>>,
+    ) -> Result<Option<RawSchema>> {
+        let imports = &self.files[..self.files.len() - 1];
+        let live =
+            registry.fetch(&Vec::from_iter(imports.iter().map(|file| file.name.as_str())))?;
+        let mut versions = HashMap::new();
+        let raw = |file: &ForeignFile, versions: &HashMap<&str, u32>| {
+            let reference = |name: &String| Reference {
+                name: name.clone(),
+                subject: name.clone(),
+                version: versions.get(name.as_str()).copied(),
+            };
+            RawSchema {
+                format: self.format,
+                text: file.text.clone(),
+                references: file.imports.iter().map(reference).collect(),
+            }
+        };
+        for (position, file) in imports.iter().enumerate() {
+            let known = self.up_to(position).version_in(&live, &file.name)?;
+            let Some(number) = known.map_or_else(
+                || missing(&file.name, &raw(file, &versions)),
+                |number| Ok(Some(number)),
+            )?
+            else {
+                return Ok(None);
+            };
+            versions.insert(file.name.as_str(), number);
+        }
+        Ok(Some(raw(self.main(), &versions)))
+    }
+}
+
+fn read(file: &Path) -> Result<Source> {
+    Ok(read_schema_file(file, &file.to_string_lossy(), &[])?)
+}
+
+fn sorted(json: Json) -> Json {
+    match json {
+        Json::Array(items) => Json::Array(items.into_iter().map(sorted).collect()),
+        Json::Object(members) => Json::Object(
+            std::collections::BTreeMap::from_iter(members)
+                .into_iter()
+                .map(|(key, value)| (key, sorted(value)))
+                .collect(),
+        ),
+        scalar => scalar,
+    }
+}
+
+#[cfg(not(feature = "protobuf"))]
+mod protobuf {
+    use super::*;
+
+    fn is_off<T>() -> Result<T> {
+        Err(Diagnostic::error("missing-feature", "a .proto file needs the feature `protobuf`")
+            .help(r#"in Cargo.toml, give avro-codegen `features = ["protobuf"]`"#)
+            .into())
+    }
+
+    pub fn load(_: &Path, _: &[PathBuf]) -> Result<ForeignSchema> {
+        is_off()
+    }
+
+    pub fn are_same(_: &ForeignSchema, _: &RawSchema, _: Referent<'_>) -> Result<bool> {
+        is_off()
+    }
+}

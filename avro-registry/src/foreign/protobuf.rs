@@ -1,0 +1,205 @@
+//! `.proto` files, as protox reads them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use protox::Compiler;
+use protox::file::{File, FileResolver, GoogleFileResolver};
+use protox::prost::Message;
+use protox::prost_reflect::prost_types::DescriptorProto;
+pub use protox::prost_reflect::prost_types::{FileDescriptorProto, FileDescriptorSet};
+
+use super::{Diagnostic, ForeignFile, ForeignSchema, Referent, read};
+use crate::error::Result;
+use crate::{Error, ErrorKind, Format, RawSchema};
+
+const MOST_FILES: usize = 1000;
+
+fn is_well_known(name: &str) -> bool {
+    name.starts_with("google/protobuf/")
+}
+
+/// protox's `Debug` has the file, the line and the column. It names a file as it is imported.
+fn invalid(error: &protox::Error, path: Option<&Path>) -> Error {
+    let text = format!("{error:?}");
+    let placed = error
+        .file()
+        .zip(path)
+        .and_then(|(name, path)| Some(format!("{}{}", path.display(), text.strip_prefix(name)?)));
+    Diagnostic::error("invalid-protobuf", placed.unwrap_or(text)).into()
+}
+
+pub(super) fn load(file: &Path, folders: &[PathBuf]) -> Result<ForeignSchema> {
+    let folders: Vec<_> = folders.iter().map(PathBuf::as_path).chain(file.parent()).collect();
+    let name = folders.iter().find_map(|folder| file.strip_prefix(folder).ok()).unwrap_or(file);
+    let mut schema = ForeignSchema { format: Format::Protobuf, files: Vec::new() };
+    add(
+        &name.to_string_lossy().replace('\\', "/"),
+        file,
+        &folders,
+        &mut Vec::new(),
+        &mut schema.files,
+    )?;
+    compile(std::slice::from_ref(&schema)).map(|_| schema)
+}
+
+/// Adds a file after its imports. One that is missing or leads back is left for `compile` to report.
+fn add(
+    name: &str,
+    path: &Path,
+    folders: &[&Path],
+    seen: &mut Vec<String>,
+    files: &mut Vec<ForeignFile>,
+) -> Result<()> {
+    seen.push(name.to_owned());
+    let text = read(path)?.text().to_owned();
+    let mut imports = File::from_source(name, &text)
+        .map_err(|error| invalid(&error, Some(path)))?
+        .file_descriptor_proto()
+        .dependency
+        .clone();
+    imports.retain(|import| !is_well_known(import));
+    for import in &imports {
+        let found = folders.iter().map(|folder| folder.join(import)).find(|path| path.is_file());
+        if let Some(path) = found.filter(|_| !seen.contains(import) && seen.len() < MOST_FILES) {
+            add(import, &path, folders, seen, files)?;
+        }
+    }
+    files.push(ForeignFile { name: name.to_owned(), text, imports, path: Some(path.to_owned()) });
+    Ok(())
+}
+
+/// Texts by name.
+struct Texts(HashMap<String, String>);
+
+impl FileResolver for Texts {
+    fn open_file(&self, name: &str) -> Result<File, protox::Error> {
+        self.0
+            .get(name)
+            .map_or_else(|| GoogleFileResolver::new().open_file(name), |text| parse(name, text))
+    }
+}
+
+/// Confluent's Python client registers a descriptor in base64, which not every server turns into text.
+fn parse(name: &str, text: &str) -> Result<File, protox::Error> {
+    match STANDARD
+        .decode(text.trim())
+        .ok()
+        .and_then(|bytes| FileDescriptorProto::decode(&*bytes).ok())
+    {
+        Some(descriptor) => Ok(File::from_file_descriptor_proto(FileDescriptorProto {
+            name: Some(name.to_owned()),
+            ..descriptor
+        })),
+        None => File::from_source(name, text),
+    }
+}
+
+fn link<'n>(
+    texts: Texts,
+    mains: impl IntoIterator<Item = &'n str>,
+) -> Result<FileDescriptorSet, protox::Error> {
+    Ok(Compiler::with_file_resolver(texts)
+        .include_imports(true)
+        .include_source_info(true)
+        .open_files(mains)?
+        .file_descriptor_set())
+}
+
+/// The descriptors of these schemas, and of all that they import.
+pub fn compile(schemas: &[ForeignSchema]) -> Result<FileDescriptorSet> {
+    let files = || schemas.iter().flat_map(|schema| &schema.files);
+    let texts = Texts(files().map(|file| (file.name.clone(), file.text.clone())).collect());
+    link(texts, schemas.iter().map(|schema| schema.main().name.as_str())).map_err(|error| {
+        invalid(
+            &error,
+            files()
+                .find(|file| Some(file.name.as_str()) == error.file())
+                .and_then(|file| file.path.as_deref()),
+        )
+    })
+}
+
+/// A registered schema's own file, without what it refers to.
+pub fn descriptor(schema: &RawSchema) -> Result<FileDescriptorProto> {
+    parse("schema.proto", &schema.text)
+        .map(|file| file.file_descriptor_proto().clone())
+        .map_err(|error| invalid(&error, None))
+}
+
+/// Each message of a file: its indexes, and its name after those of the messages around it.
+pub fn messages(file: &FileDescriptorProto) -> Vec<(Vec<usize>, Vec<&str>)> {
+    let (mut pending, mut all) = (vec![(Vec::new(), Vec::new(), &file.message_type)], Vec::new());
+    while let Some((indexes, names, siblings)) = pending.pop() {
+        // The entries of maps are messages in a descriptor, but not in the text, which Java counts in.
+        let declared = siblings
+            .iter()
+            .filter(|message| !message.options.as_ref().is_some_and(|options| options.map_entry()));
+        for (index, message) in declared.enumerate() {
+            let (indexes, names) =
+                ([&indexes[..], &[index]].concat(), [&names[..], &[message.name()]].concat());
+            pending.push((indexes.clone(), names.clone(), &message.nested_type));
+            all.push((indexes, names));
+        }
+    }
+    all
+}
+
+/// The full name of the message that has these `names` in `file`.
+pub fn full_name(file: &FileDescriptorProto, names: &[&str]) -> String {
+    Vec::from_iter(
+        file.package
+            .as_deref()
+            .filter(|package| !package.is_empty())
+            .into_iter()
+            .chain(names.iter().copied()),
+    )
+    .join(".")
+}
+
+pub(super) fn are_same(
+    ours: &ForeignSchema,
+    other: &RawSchema,
+    referent: Referent<'_>,
+) -> Result<bool> {
+    let main = ours.main().name.as_str();
+    let (mut texts, mut pending) =
+        (HashMap::from([(main.to_owned(), other.text.clone())]), other.references.clone());
+    while let Some(reference) = pending.pop() {
+        if texts.len() > MOST_FILES {
+            return Err(Error::new(
+                ErrorKind::BadReply,
+                format!("a schema refers to more than {MOST_FILES} others"),
+            ));
+        } else if !texts.contains_key(&reference.name) {
+            let RawSchema { text, references, .. } = referent(&reference)?;
+            texts.insert(reference.name, text);
+            pending.extend(references);
+        }
+    }
+    let ours = essence(compile(std::slice::from_ref(ours))?);
+    Ok(link(Texts(texts), [main]).is_ok_and(|theirs| essence(theirs) == ours))
+}
+
+/// The files without comments, and without what depends on the tool that made the descriptors.
+fn essence(set: FileDescriptorSet) -> BTreeMap<String, FileDescriptorProto> {
+    fn strip(message: &mut DescriptorProto) {
+        message.field.iter_mut().for_each(|field| field.json_name = None);
+        message.nested_type.iter_mut().for_each(strip);
+    }
+    let files = set.file.into_iter().filter(|file| !is_well_known(file.name())).map(|mut file| {
+        file.message_type.iter_mut().for_each(strip);
+        file.dependency.sort();
+        (
+            file.name().to_owned(),
+            FileDescriptorProto {
+                source_code_info: None,
+                syntax: file.syntax.filter(|syntax| syntax != "proto2"),
+                ..file
+            },
+        )
+    });
+    files.collect()
+}

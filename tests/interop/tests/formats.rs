@@ -1,0 +1,200 @@
+//! Protobuf and JSON Schema through the serializers.
+
+use std::sync::Arc;
+
+use avro_kafka::registry::{BlockingClient, ClientConfig, Registry};
+use avro_kafka::{
+    Deserializer, ErrorKind, JsonSchema, Part, Protobuf, Record, Serializer, Strategy, plain_json,
+};
+use base64::Engine;
+use interop::json::tip::Tip;
+use interop::proto::shop::basket::Line;
+use interop::proto::shop::money::Money;
+use interop::proto::shop::{Basket, Sale};
+use interop::{Topics, registry};
+use prost::Message;
+use registry_double::{Double, Product, Reply};
+
+fn client(double: &Double) -> Arc<BlockingClient> {
+    Arc::new(BlockingClient::new(ClientConfig::new(&double.url).unwrap()).unwrap())
+}
+
+fn sale() -> Sale {
+    Sale {
+        id: 7,
+        total: Some(Money { cents: -1 }),
+        at: Some(prost_types::Timestamp { seconds: 1, nanos: 0 }),
+    }
+}
+
+fn tip(share: f64) -> Tip {
+    Tip { from: "Åse".into(), shares: vec![0.5, share] }
+}
+
+#[test]
+fn protobuf_has_message_indexes_and_registers_its_imports_as_references() {
+    let double = Double::start(Product::Confluent);
+    let (registry, line) = (client(&double), Line { sku: "a".into() });
+    let sales = || Serializer::<Sale, Protobuf>::for_values(registry.clone(), "t");
+    assert_eq!(sales().serialize(&sale()).unwrap_err().kind(), ErrorKind::Unregistered);
+    assert!(registry.subjects().unwrap().is_empty());
+
+    let payload = sales().auto_register().serialize(&sale()).unwrap();
+    assert_eq!(
+        (&payload, sales().serialize(&sale()).unwrap()),
+        (&[&[0, 0, 0, 0, 2, 0], &*sale().encode_to_vec()].concat(), payload.clone())
+    );
+    assert_eq!(
+        registry.latest("t-value").unwrap().schema.references[0].subject,
+        "shop/money.proto"
+    );
+    let nested = Serializer::<Line, Protobuf>::for_values(registry.clone(), "t")
+        .strategy(Strategy::Record)
+        .auto_register()
+        .serialize(&line)
+        .unwrap();
+    assert_eq!(
+        (&nested[5..], registry.versions("shop.Basket.Line").unwrap()),
+        (&b"\x04\x02\x02\x0a\x01a"[..], vec![1])
+    );
+
+    let reader = Deserializer::<Sale, Protobuf>::new(registry.clone());
+    assert_eq!(
+        reader.deserialize(&[&[0, 0, 0, 0, 2, 2, 0], &payload[6..]].concat()).unwrap(),
+        sale()
+    );
+    let avro = Serializer::<i32>::for_values(registry, "u").auto_register().serialize(&1).unwrap();
+    for (payload, cause) in [
+        (&nested[..], "is a shop.Basket.Line"),
+        (&avro, "format AVRO"),
+        (&[0, 0, 0, 0, 2, 0x7e], "name no message"),
+        (&payload[..7], "Sale.id"),
+    ] {
+        let error = reader.deserialize(payload).unwrap_err();
+        assert!(error.is_bad_message() && error.to_string().contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn json_is_validated_on_the_way_out_and_on_request_on_the_way_in() {
+    let registry = client(&Double::start(Product::Karapace));
+    let serializer =
+        Serializer::<Tip, JsonSchema>::for_values(registry.clone(), "t").auto_register();
+    assert_eq!(
+        serializer.serialize(&tip(1.0)).unwrap(),
+        "\0\0\0\0\x01{\"from\":\"Åse\",\"shares\":[0.5,1.0]}".as_bytes()
+    );
+    assert!(serializer.serialize(&tip(2.0)).unwrap_err().to_string().starts_with("#/shares/1: "));
+
+    let (reader, excessive) = (
+        Deserializer::<Tip, JsonSchema>::new(registry),
+        b"\0\0\0\0\x01{\"from\": \"\", \"shares\": [2]}",
+    );
+    assert_eq!(reader.deserialize(excessive).unwrap().shares, [2.0]);
+    assert!(
+        reader
+            .deserialize(b"\0\0\0\0\x01{\"shares\": [null]}")
+            .unwrap_err()
+            .to_string()
+            .starts_with("shares[0]: ")
+    );
+    assert!(
+        reader
+            .validating()
+            .deserialize(excessive)
+            .unwrap_err()
+            .to_string()
+            .starts_with("#/shares/0: ")
+    );
+}
+
+#[test]
+fn plain_json_needs_no_registry() {
+    let message = plain_json::serialize("t", Some(&[1, 2])).unwrap();
+    assert_eq!(plain_json::deserialize(message.payload.as_deref()).unwrap(), Some([1, 2]));
+    assert!(
+        plain_json::deserialize::<i32>(Some(b"\0\0\0\0\x011"))
+            .unwrap_err()
+            .to_string()
+            .contains("framing")
+    );
+}
+
+#[test]
+#[ignore = "needs rivven-schema and Python's packages, which .ci/run provides"]
+fn python_reads_and_writes_json_with_a_schema() {
+    let topics = Topics::new("json");
+    let value = Serializer::<Tip, JsonSchema>::for_values(registry(), &topics.ours)
+        .auto_register()
+        .serialize_message(Some(&tip(1.0)));
+    let answer =
+        &topics.exchange("json_schema", &projects::rivven_url(), &[Record::new(value.unwrap())])[0];
+    let read = Deserializer::<Tip, JsonSchema>::new(registry())
+        .validating()
+        .read(answer, Part::Value)
+        .unwrap()
+        .unwrap();
+    assert_eq!((read.from, read.shares), (tip(1.0).from, tip(1.0).shares));
+}
+
+/// Python sends and wants descriptors, which rivven-schema cannot handle, so the double converts.
+#[test]
+#[ignore = "needs Python's packages, which .ci/run provides"]
+fn python_reads_and_writes_protobuf() {
+    let (topics, double) = (Topics::new("protobuf"), Double::start(Product::Confluent));
+    let (registry, descriptors) =
+        (client(&double), protox::compile(["sale.proto"], ["formats"]).unwrap());
+    std::fs::write(
+        concat!(env!("CARGO_TARGET_TMPDIR"), "/sale.descriptors"),
+        descriptors.encode_to_vec(),
+    )
+    .unwrap();
+    double.intercept(move |request| {
+        let (name, references) = match request.target.contains("money") {
+            true => ("shop/money.proto", "[]"),
+            false => ("sale.proto", r#"[{"name": "shop/money.proto", "subject": "shop/money.proto", "version": 1}]"#),
+        };
+        let text = base64::engine::general_purpose::STANDARD.encode(descriptors.file.iter().find(|file| file.name() == name)?.encode_to_vec());
+        let reply = format!(r#"{{"schemaType": "PROTOBUF", "schema": "{text}", "references": {references}, "subject": "{name}", "version": 1, "id": 1}}"#);
+        request.target.contains("format=serialized").then(|| Reply::new(200, reply))
+    });
+    let (line, basket) =
+        (Line { sku: "чай".into() }, Basket { lines: [("k".into(), Line::default())].into() });
+    macro_rules! record {
+        ($value:expr) => {
+            Record::new(
+                Serializer::<_, Protobuf>::for_values(registry.clone(), &topics.ours)
+                    .auto_register()
+                    .serialize_message(Some($value))
+                    .unwrap(),
+            )
+        };
+    }
+    let scenario = concat!("protobuf:", env!("CARGO_TARGET_TMPDIR"), "/sale.descriptors");
+    let answers = topics.exchange(
+        scenario,
+        &double.url,
+        &[record!(&sale()), record!(&basket), record!(&line)],
+    );
+    assert_eq!(
+        Deserializer::<Sale, Protobuf>::new(registry.clone())
+            .read(&answers[0], Part::Value)
+            .unwrap(),
+        Some(sale())
+    );
+    assert_eq!(
+        Deserializer::<Basket, Protobuf>::new(registry.clone())
+            .read(&answers[1], Part::Value)
+            .unwrap(),
+        Some(basket)
+    );
+    assert_eq!(
+        Deserializer::<Line, Protobuf>::new(registry.clone())
+            .read(&answers[2], Part::Value)
+            .unwrap(),
+        Some(line)
+    );
+
+    // What Python registered is our schema too.
+    Serializer::<Sale, Protobuf>::for_values(registry, &topics.theirs).serialize(&sale()).unwrap();
+}
