@@ -26,7 +26,9 @@ pub struct Workload<T> {
 
 impl<T: Avro> Workload<T> {
     pub fn new(name: &'static str, records: Vec<T>) -> Self {
-        let messages = records.iter().map(|record| record.to_avro().unwrap()).collect();
+        let messages: Vec<_> = records.iter().map(|record| record.to_avro().unwrap()).collect();
+        // Every contestant's records come from decoding, so that they lie alike in memory.
+        let records = messages.iter().map(|bytes| T::from_avro(bytes).unwrap()).collect();
         let (apache, fast) = peer_schemas(T::schema());
         Self { name, records, messages, apache, fast }
     }
