@@ -28,6 +28,8 @@ pub enum ErrorKind {
     RegistryUnavailable,
     /// The registry has no id for the serializer's schema, or would not give it one.
     Unregistered,
+    /// The message may be fine, but cannot be read this way. Stop without committing.
+    Unsupported,
 }
 
 impl Error {

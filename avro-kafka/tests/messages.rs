@@ -228,6 +228,12 @@ fn bad_messages_are_told_from_an_unavailable_registry() {
 }
 
 #[test]
+fn an_id_that_is_newer_than_the_lock_is_no_bad_message() {
+    let reader = Deserializer::<i32>::new(Arc::new(avro_kafka::registry::Embedded::default()));
+    assert!(reader.deserialize(&[0, 0, 0, 0, 9, 2]).unwrap_err().is_retriable());
+}
+
+#[test]
 fn threads_and_tasks_share_one_fetch_per_id() {
     let (double, registry) = start(Product::Confluent);
     double.add("t-value", JAVAS_OPENED);

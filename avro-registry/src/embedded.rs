@@ -27,7 +27,13 @@ impl Embedded {
             .all_versions()
             .find(|version| is_wanted(version))
             .map(|version| version.schema.clone());
-        found.ok_or_else(|| not_found(what))
+        // A lock is a copy, and a server may have given out the id since. Its messages are not bad ones.
+        found.ok_or_else(|| {
+            Error::new(
+                ErrorKind::Unavailable,
+                format!("the lock has no {what} yet: run `cargo avro pull`"),
+            )
+        })
     }
 }
 

@@ -172,7 +172,7 @@ pub struct Data {
     #[arg(long, conflicts_with_all = ["schema", "id"])]
     pub subject: Option<String>,
     /// The schema's id. Without `--schema`, the registry is asked for it.
-    #[arg(long)]
+    #[arg(long, value_parser = clap::value_parser!(u32).range(..=i64::from(i32::MAX)))]
     pub id: Option<u32>,
     /// The default is `confluent` with an id or a subject, and `bare` with only a file.
     #[arg(long, value_enum)]

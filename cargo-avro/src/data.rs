@@ -14,6 +14,7 @@ use avro_wire::{ErrorKind, ToAvro, single_object};
 
 use crate::arguments::{Cat, Data, Encode, Framing, connect};
 use crate::failure;
+use crate::stream::Stream;
 
 /// Why a command stopped early.
 enum Stop {
@@ -54,7 +55,7 @@ fn to_stdout(command: impl FnOnce(&mut Out) -> Result) -> crate::Result<()> {
     }
 }
 
-fn open(path: &Path) -> Result<Box<dyn Read>> {
+fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
     if path == Path::new("-") {
         return Ok(Box::new(io::stdin()));
     }
@@ -169,6 +170,13 @@ pub fn encode(request: &Encode) -> crate::Result<()> {
     let (transcoder, framing, mut prefix) =
         (transcoder(&schema, data.plain), data.framing.unwrap_or(implied), Vec::new());
     match (framing, id) {
+        _ if request.codec.is_some() && framing != Framing::Container => {
+            return Err(failure(
+                "bad-framing",
+                "only a container file has a codec",
+                "leave out `--codec` or `--framing`",
+            ));
+        }
         (Framing::Confluent, None) => {
             return Err(failure(
                 "no-schema",
@@ -231,23 +239,21 @@ fn each_line(
 pub fn decode(data: &Data) -> crate::Result<()> {
     to_stdout(|out| {
         let named = data.schema()?;
-        let mut input =
-            Stream { source: open(&data.input)?, buffer: Vec::new(), start: 0, offset: 0 };
-        while data.framing.is_none() && b"Obj".starts_with(&input.buffer) && input.fill()? {}
-        let implied = match &named {
-            _ if input.buffer.starts_with(b"Obj\x01") => Framing::Container,
-            Some((_, None)) => Framing::Bare,
-            _ => Framing::Confluent,
+        let mut input = Stream::new(open(&data.input)?);
+        let framing = match data.framing {
+            Some(framing) => framing,
+            None => implied_framing(data, named.as_ref(), &mut input)?,
         };
-        let framing = data.framing.unwrap_or(implied);
         if framing == Framing::Container {
-            return print_container(
-                input.buffer.as_slice().chain(input.source),
-                "the input",
-                data.plain,
-                false,
-                out,
-            );
+            if named.is_some() {
+                return Err(failure(
+                    "bad-framing",
+                    "a container file has its own schema",
+                    "name no other",
+                )
+                .into());
+            }
+            return print_container(input, "the input", data.plain, false, out);
         }
         if named.is_none() && framing != Framing::Confluent {
             return Err(no_schema().into());
@@ -264,25 +270,30 @@ pub fn decode(data: &Data) -> crate::Result<()> {
     })
 }
 
-/// Input in which only decoding shows where a message ends.
-struct Stream {
-    source: Box<dyn Read>,
-    buffer: Vec<u8>,
-    /// Of the next message, in the buffer and in the input.
-    start: usize,
-    offset: u64,
-}
-
-impl Stream {
-    /// Reads what there is, and returns whether there was anything.
-    fn fill(&mut self) -> Result<bool> {
-        self.buffer.drain(..std::mem::take(&mut self.start));
-        let length = self.buffer.len();
-        self.buffer.resize(length + length.max(64 << 10), 0);
-        let added = self.source.read(&mut self.buffer[length..])?;
-        self.buffer.truncate(length + added);
-        Ok(added > 0)
-    }
+/// Bare data can start with anything, and framed data read as bare would give invented records.
+fn implied_framing(
+    data: &Data,
+    named: Option<&(Schema, Option<u32>)>,
+    input: &mut Stream,
+) -> Result<Framing> {
+    Ok(match named {
+        _ if input.starts_with(b"Obj\x01")? => Framing::Container,
+        Some((schema, _)) if input.starts_with(&single_object::prefix(schema))? => {
+            Framing::SingleObject
+        }
+        Some((_, None)) if data.registry.is_none() => {
+            if input.starts_with(&[0, 0])? || input.starts_with(&[0xc3, 1])? {
+                return Err(failure(
+                    "bad-framing",
+                    "the input starts as a framed message does",
+                    "pass `--framing`, which may be `bare`",
+                )
+                .into());
+            }
+            Framing::Bare
+        }
+        _ => Framing::Confluent,
+    })
 }
 
 struct Messages<'m> {
@@ -299,7 +310,7 @@ impl Messages<'_> {
         const LONGEST: usize = 256 << 20;
         let (mut line, mut has_ended) = (String::new(), false);
         loop {
-            let rest = &input.buffer[input.start..];
+            let rest = input.rest();
             // Console tools put a newline after each message, and no framing starts with one.
             let length = match rest {
                 [] if has_ended => return Ok(()),
@@ -327,23 +338,17 @@ impl Messages<'_> {
                     }
                     Err(error) => {
                         return Err(bad_data(
-                            &format!("the message at byte {}", input.offset),
+                            &format!("the message at byte {}", input.offset()),
                             &error,
                         ));
                     }
                 },
             };
             match length {
-                Some(length) => {
-                    (input.start, input.offset) =
-                        (input.start + length, input.offset + length as u64)
-                }
+                Some(length) => input.advance(length),
                 None => {
-                    has_ended = out
-                        .flush()
-                        .map_err(Stop::from)
-                        .and_then(|()| input.fill())
-                        .map(|has_more| !has_more)?
+                    out.flush()?;
+                    has_ended = !input.fill()?;
                 }
             }
         }

@@ -8,6 +8,7 @@ mod init;
 mod output;
 mod pull;
 mod register;
+mod stream;
 mod workspace;
 
 use std::ffi::OsString;

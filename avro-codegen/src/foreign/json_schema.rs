@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use avro_model::Diagnostic;
 use avro_model::rust::{Case, Scope};
 use avro_registry::ForeignSchema;
-use schemars::schema::RootSchema;
+use schemars::schema::{RootSchema, Schema};
 use serde_json::Value;
 use typify::{TypeSpace, TypeSpaceSettings};
 
@@ -50,17 +50,39 @@ fn types(file: &Path, stem: &str) -> Result<String, Error> {
         .get_or_insert_with(|| identifier(stem, Case::UpperCamel))
         .clone();
 
+    let name = identifier(&title, Case::UpperCamel);
+    let namesake = schema.definitions.keys().find(|key| identifier(key, Case::UpperCamel) == name);
+    if let (Some(key), None) = (namesake, &schema.schema.reference) {
+        let clash = format!("the top-level type and the definition `{key}` would both be `{name}`");
+        return Err(invalid(String::new(), &clash).help("give the schema another `title`").into());
+    }
+
     let mut space = TypeSpace::new(&TypeSpaceSettings::default());
     // typify panics on what it does not support.
     let converted = catch_unwind(AssertUnwindSafe(|| {
-        let root = space.add_root_schema(schema)?;
+        let root = match schema.schema.reference.take() {
+            Some(target) => {
+                space.add_ref_types(schema.definitions)?;
+                Some(space.add_type(&Schema::new_ref(target))?)
+            }
+            None => space.add_root_schema(schema)?,
+        };
         Ok::<_, typify::Error>((
             root.map(|root| space.get_type(&root).map(|root| root.name())).transpose()?,
             space.to_stream(),
         ))
     }));
     let (name, code) = converted
-        .map_err(|_| invalid(String::new(), &"typify does not support this schema"))?
+        .map_err(|panic| {
+            let reason = panic
+                .downcast_ref::<String>()
+                .map(String::as_str)
+                .or(panic.downcast_ref::<&str>().copied());
+            invalid(
+                String::new(),
+                &format!("typify does not support this schema: {}", reason.unwrap_or_default()),
+            )
+        })?
         .map_err(|cause| invalid(String::new(), &cause))?;
     let carried = name.map(|name| format!("impl ::avro_wire::foreign::JsonSchemaType for {name} {{ const TITLE: &'static str = {title:?}; const SCHEMA: &'static str = {text:?}; }}"));
     Ok(format!("{code} {}", carried.unwrap_or_default()))

@@ -118,7 +118,7 @@ impl<T: avro_wire::Avro> Deserializer<T, Avro> {
         self.with_reader(payload, None, |reader, datum| match reader.lacks_length {
             false => reader.resolver.decode_ref_or(datum),
             true => Err(Error::new(
-                ErrorKind::BadMessage,
+                ErrorKind::Unsupported,
                 "the message is top-level bytes, which have no view: use `deserialize`",
             )),
         })

@@ -29,6 +29,15 @@ fn validator(schema: &str) -> Result<Validator> {
         .map_err(|cause| invalid(&cause))
 }
 
+fn title(schema: &str) -> Option<String> {
+    Some(serde_json::from_str::<Value>(schema).ok()?.get("title")?.as_str()?.to_owned())
+}
+
+/// Tools spell one class as `OrderLine` or as `Order Line`.
+fn letters(title: &str) -> String {
+    title.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
 /// The error leaves out the value, which may be large or personal.
 fn validate(validator: &Validator, json: &Value) -> Result<()> {
     validator.validate(json).map_err(|cause| {
@@ -78,6 +87,14 @@ impl<T: JsonSchemaType + DeserializeOwned> Reads<T> for JsonSchema {
 
     fn plan(writer: &RawSchema, _: &dyn Registry, reading: Reading) -> Result<Option<Validator>> {
         require_format(writer, Format::Json)?;
+        if let (Some(theirs), Some(ours)) = (title(&writer.text), title(T::SCHEMA))
+            && letters(&theirs) != letters(&ours)
+        {
+            return Err(Error::new(
+                ErrorKind::BadMessage,
+                format!("the message is a {theirs}, and this deserializer reads {ours}"),
+            ));
+        }
         reading.validates.then(|| validator(T::SCHEMA)).transpose()
     }
 

@@ -9,8 +9,8 @@ use prost::Message;
 use prost::encoding::{decode_varint, encode_varint};
 
 use super::foreign::Foreign;
+use super::require_format;
 use super::sealed::{Dropped, Reading, Reads, Writes, Written};
-use super::{require_format, unusable_writer};
 use crate::error::Result;
 use crate::{Error, ErrorKind};
 
@@ -78,7 +78,13 @@ impl<T: ProtobufMessage + Message + Default> Reads<T> for Protobuf {
 
     fn plan(writer: &RawSchema, _: &dyn Registry, _: Reading) -> Result<Reader> {
         require_format(writer, Format::Protobuf)?;
-        let file = descriptor(writer).map_err(unusable_writer)?;
+        let file = descriptor(&writer.text).map_err(|cause| {
+            Error::caused_by(
+                ErrorKind::Unsupported,
+                "the writer's schema is neither proto2 nor proto3: ",
+                cause,
+            )
+        })?;
         let messages: Vec<_> = messages(&file)
             .into_iter()
             .map(|(indexes, names)| (indexes, full_name(&file, &names)))

@@ -2,6 +2,8 @@
 //! judge a change.
 
 #[cfg(feature = "protobuf")]
+mod essence;
+#[cfg(feature = "protobuf")]
 pub mod protobuf;
 
 use std::collections::HashMap;

@@ -1,6 +1,7 @@
 //! `.proto` files, as protox reads them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
@@ -11,13 +12,14 @@ use protox::prost::Message;
 use protox::prost_reflect::prost_types::DescriptorProto;
 pub use protox::prost_reflect::prost_types::{FileDescriptorProto, FileDescriptorSet};
 
+use super::essence::essence;
 use super::{Diagnostic, ForeignFile, ForeignSchema, Referent, read};
 use crate::error::Result;
 use crate::{Error, ErrorKind, Format, RawSchema};
 
 const MOST_FILES: usize = 1000;
 
-fn is_well_known(name: &str) -> bool {
+pub(super) fn is_well_known(name: &str) -> bool {
     name.starts_with("google/protobuf/")
 }
 
@@ -83,12 +85,12 @@ impl FileResolver for Texts {
 }
 
 /// Confluent's Python client registers a descriptor in base64, which not every server turns into text.
+fn from_base64(text: &str) -> Option<FileDescriptorProto> {
+    FileDescriptorProto::decode(&*STANDARD.decode(text.trim()).ok()?).ok()
+}
+
 fn parse(name: &str, text: &str) -> Result<File, protox::Error> {
-    match STANDARD
-        .decode(text.trim())
-        .ok()
-        .and_then(|bytes| FileDescriptorProto::decode(&*bytes).ok())
-    {
+    match from_base64(text) {
         Some(descriptor) => Ok(File::from_file_descriptor_proto(FileDescriptorProto {
             name: Some(name.to_owned()),
             ..descriptor
@@ -123,10 +125,18 @@ pub fn compile(schemas: &[ForeignSchema]) -> Result<FileDescriptorSet> {
 }
 
 /// A registered schema's own file, without what it refers to.
-pub fn descriptor(schema: &RawSchema) -> Result<FileDescriptorProto> {
-    parse("schema.proto", &schema.text)
-        .map(|file| file.file_descriptor_proto().clone())
-        .map_err(|error| invalid(&error, None))
+pub fn descriptor(text: &str) -> Result<FileDescriptorProto> {
+    /// Whoever registers a descriptor counts the entries of maps among its messages.
+    fn declare_entries(message: &mut DescriptorProto) {
+        message.options = None;
+        message.nested_type.iter_mut().for_each(declare_entries);
+    }
+    if let Some(mut file) = from_base64(text) {
+        file.message_type.iter_mut().for_each(declare_entries);
+        return Ok(file);
+    }
+    let file = File::from_source("schema.proto", text).map_err(|error| invalid(&error, None))?;
+    Ok(file.file_descriptor_proto().clone())
 }
 
 /// Each message of a file: its indexes, and its name after those of the messages around it.
@@ -173,33 +183,20 @@ pub(super) fn are_same(
                 ErrorKind::BadReply,
                 format!("a schema refers to more than {MOST_FILES} others"),
             ));
-        } else if !texts.contains_key(&reference.name) {
+        } else if let Entry::Vacant(missing) = texts.entry(reference.name.clone()) {
             let RawSchema { text, references, .. } = referent(&reference)?;
-            texts.insert(reference.name, text);
+            missing.insert(text);
             pending.extend(references);
         }
     }
+    // Our messages carry the indexes that they have in our text.
+    let (our_file, Ok(their_file)) = (descriptor(&ours.main().text)?, descriptor(&other.text))
+    else {
+        return Ok(false);
+    };
+    let their_messages = HashSet::<_>::from_iter(messages(&their_file));
+    let has_our_indexes =
+        messages(&our_file).iter().all(|message| their_messages.contains(message));
     let ours = essence(compile(std::slice::from_ref(ours))?);
-    Ok(link(Texts(texts), [main]).is_ok_and(|theirs| essence(theirs) == ours))
-}
-
-/// The files without comments, and without what depends on the tool that made the descriptors.
-fn essence(set: FileDescriptorSet) -> BTreeMap<String, FileDescriptorProto> {
-    fn strip(message: &mut DescriptorProto) {
-        message.field.iter_mut().for_each(|field| field.json_name = None);
-        message.nested_type.iter_mut().for_each(strip);
-    }
-    let files = set.file.into_iter().filter(|file| !is_well_known(file.name())).map(|mut file| {
-        file.message_type.iter_mut().for_each(strip);
-        file.dependency.sort();
-        (
-            file.name().to_owned(),
-            FileDescriptorProto {
-                source_code_info: None,
-                syntax: file.syntax.filter(|syntax| syntax != "proto2"),
-                ..file
-            },
-        )
-    });
-    files.collect()
+    Ok(has_our_indexes && link(Texts(texts), [main]).is_ok_and(|theirs| essence(theirs) == ours))
 }

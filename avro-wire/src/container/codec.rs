@@ -164,8 +164,10 @@ pub(super) fn decompressor(codec: Codec, limit: usize) -> Result<Option<Decompre
                 // Some writers leave a part of zlib's checksum after the stream, so the rest is ignored.
                 loop {
                     let (taken, filled) = (state.total_in() as usize, state.total_out() as usize);
+                    // Room must be zeroed first, so a small block does not get all that a large one left.
                     out.resize(
                         out.capacity()
+                            .min(data.len() * 16)
                             .max(filled * 2)
                             .max(data.len() * 4)
                             .min(filled + (64 << 20))

@@ -45,6 +45,26 @@ fn json_lines_go_to_each_framing_and_back() {
 }
 
 #[test]
+fn framed_messages_are_never_taken_for_bare_ones() {
+    let shop = Shop::new("");
+    shop.write("in.jsonl", LINES).encode("--schema schemas --id 7");
+    shop.run("decode out --schema schemas").expect(2, &["--framing"]).lacks(&["amount"]);
+    assert_eq!(shop.run("decode out --schema schemas --registry").output, LINES);
+    shop.encode("--schema schemas --framing single-object");
+    assert_eq!(shop.run("decode out --schema schemas").output, LINES);
+    shop.order(&[AMOUNT, NOTE]).run("decode out --schema schemas").expect(2, &["--framing"]);
+}
+
+#[test]
+fn a_message_may_be_longer_than_a_read() {
+    let (shop, line) = (Shop::new(""), format!("[{}1]\n", "300,".repeat(400_000)));
+    shop.write("list.avsc", r#"{"type": "array", "items": "int"}"#)
+        .write("in.jsonl", &line.repeat(2))
+        .encode("--schema list.avsc");
+    assert!(shop.run("decode out --schema list.avsc").output == line.repeat(2));
+}
+
+#[test]
 fn the_registry_gives_the_schema_and_the_id() {
     let (double, shop) = (Double::start(Product::Confluent), Shop::new(""));
     double.add("dates", r#"{"type": "int", "logicalType": "date"}"#);

@@ -100,3 +100,38 @@ fn a_wrong_file_gives_its_position() {
         shop().write(file, text).run("generate schemas").expect(2, &[cause]);
     }
 }
+
+#[test]
+fn a_proto_file_is_unchanged_when_a_registry_prints_its_members_in_another_order() {
+    let (shop, proto) =
+        (shop(), |members: &str| format!("syntax = 'proto3'; message Order {{ {members} }}"));
+    let (first, second) =
+        ("oneof z { int32 x = 1; } message A {}", "map<string, A> m = 3; oneof b { bool y = 2; }");
+    shop.write("schemas/order.proto", &proto(&format!("{first} {second} message B {{}}")))
+        .run("snapshot")
+        .expect(0, &[]);
+    shop.write("schemas/order.proto", &proto(&format!("{second} {first} message B {{}}")))
+        .run("check")
+        .expect(0, &["Unchanged p"]);
+    shop.write("schemas/order.proto", &proto(&format!("message B {{}} {first} {second}")))
+        .run("check")
+        .expect(2, &["p has changed"]);
+}
+
+#[test]
+fn a_json_schema_may_be_a_reference_to_its_own_definition() {
+    let definitions = r#""definitions": {"Order": {"properties": {"a": {"type": "string"}}}}"#;
+    let shop = shop();
+    shop.remove("schemas/order.proto").write(
+        "schemas/order.schema.json",
+        &format!(r##"{{"$ref": "#/definitions/Order", {definitions}}}"##),
+    );
+    let run = shop.run("generate schemas");
+    assert_eq!(
+        run.expect(0, &["JsonSchemaType for Order"]).output.matches("pub struct Order").count(),
+        1
+    );
+    shop.write("schemas/order.schema.json", &format!("{{{definitions}}}"))
+        .run("generate schemas")
+        .expect(2, &["another `title`"]);
+}

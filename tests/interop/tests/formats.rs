@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use avro_kafka::registry::{BlockingClient, ClientConfig, Registry};
+use avro_kafka::registry::{BlockingClient, ClientConfig, Embedded, Format, RawSchema, Registry};
 use avro_kafka::{
     Deserializer, ErrorKind, JsonSchema, Part, Protobuf, Record, Serializer, Strategy, plain_json,
 };
@@ -106,6 +106,45 @@ fn json_is_validated_on_the_way_out_and_on_request_on_the_way_in() {
             .to_string()
             .starts_with("#/shares/0: ")
     );
+}
+
+#[test]
+fn json_of_another_title_is_another_type() {
+    let double = Double::start(Product::Confluent);
+    for title in ["tip", "Refund"] {
+        let schema = RawSchema {
+            format: Format::Json,
+            text: format!(r#"{{"title": "{title}"}}"#),
+            references: Vec::new(),
+        };
+        client(&double).register(title, &schema).unwrap();
+    }
+    let reader = Deserializer::<Tip, JsonSchema>::new(client(&double));
+    let payload = |id| [&[0, 0, 0, 0, id], &br#"{"from": "", "shares": []}"#[..]].concat();
+    assert!(reader.deserialize(&payload(1)).is_ok());
+    assert!(reader.deserialize(&payload(2)).unwrap_err().to_string().contains("is a Refund"));
+}
+
+#[test]
+fn a_registered_descriptor_counts_the_entries_of_maps_as_python_does() {
+    let text = "syntax = 'proto3'; package shop; message Basket { map<string, string> tags = 1; message Line { string sku = 1; } }";
+    let file = protox::file::File::from_source("basket.proto", text).unwrap();
+    let encoded = base64::engine::general_purpose::STANDARD
+        .encode(file.file_descriptor_proto().encode_to_vec());
+    let registry = Arc::new(Embedded::default());
+    for (text, index) in [(text.to_owned(), 0), (encoded, 2)] {
+        let id = registry
+            .register(
+                &index.to_string(),
+                &RawSchema { format: Format::Protobuf, text, references: Vec::new() },
+            )
+            .unwrap();
+        let reader = Deserializer::<Line, Protobuf>::new(registry.clone());
+        assert_eq!(
+            reader.deserialize(&[&[0][..], &id.to_be_bytes(), &[4, 0, index, 10, 1, b'a']].concat()).unwrap().sku,
+            "a"
+        );
+    }
 }
 
 #[test]
