@@ -55,7 +55,10 @@ fn servers_and_the_embedded_registry_behave_alike() {
         assert_eq!(registry.schema_by_id(ids[1], None).unwrap().text.trim(), r#""long""#);
         assert_eq!(registry.version(subject, 3).unwrap_err().kind(), ErrorKind::NotFound);
         // Only a server knows that an id does not exist.
-assert!(matches!(registry.schema_by_id(999, None).unwrap_err().kind(), ErrorKind::NotFound | ErrorKind::Unavailable));
+        assert!(matches!(
+            registry.schema_by_id(999, None).unwrap_err().kind(),
+            ErrorKind::NotFound | ErrorKind::Unavailable
+        ));
         registry.set_level(subject, Level::FullTransitive).unwrap();
         assert_eq!(
             registry.fetch(&[subject, "absent"]).unwrap().history(subject).unwrap().level,

@@ -97,7 +97,9 @@ pub mod __private {
     pub use crate::traits::with_scratch;
     pub use crate::types::enumeration::{Enumeration, adapt_symbol, parse_symbol, read_symbol};
     pub use crate::types::pointer::Lent;
-    pub use crate::types::record::{FieldReading, Record, adapt_record, read_record, write_field};
+    pub use crate::types::record::{
+        Apart, FieldReading, Record, adapt_record, read_record, write_field, write_field_apart,
+    };
     pub use crate::types::union::{adapt_union, cheapest_branch, read_union, switch_branch};
     pub use avro_model::Outline;
 }

@@ -2,7 +2,7 @@
 //! The method is in docs/performance.md.
 //!
 //! Arguments choose sections (`codec`, `derived`, `evolution`, `planning`, `contracts`, `kafka`,
-//! `containers`). A path to an `.avsc` file adds
+//! `containers`, `json`, `shapes`). A path to an `.avsc` file adds
 //! that schema to `planning`.
 
 mod codec;
@@ -11,10 +11,12 @@ mod contracts;
 mod data;
 mod derived;
 mod evolution;
+mod json;
 mod kafka;
 mod peers;
 mod protobuf;
 mod race;
+mod shapes;
 
 use avro_wire::Schema;
 use avro_wire::prelude::*;
@@ -133,6 +135,16 @@ fn main() {
         );
         let (wide, messages) = evolution::wide();
         evolution::run::<evolved::Wide, EvolvedWide<String>>("3 of 100", &wide, &messages);
+    }
+    if is_wanted("json") {
+        table("Workload | To JSON | From JSON | Serialize | Deserialize");
+        json::run::<_, Order<String>>(&order);
+        json::run::<_, Logline<String>>(&logline);
+        json::run::<_, Envelope<String>>(&cdc);
+        json::run::<_, Telemetry<String>>(&telemetry);
+    }
+    if is_wanted("shapes") {
+        shapes::run();
     }
     if is_wanted("kafka") {
         kafka::run(&cdc);

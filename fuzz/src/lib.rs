@@ -9,7 +9,11 @@ pub const LIMITS: Limits =
 
 /// Values are compared as bytes, in which NaN equals itself.
 pub fn bytes<T: ToAvro>(decoded: Result<T, Error>) -> Option<Vec<u8>> {
-    decoded.ok().map(|value| value.to_avro().expect("what was decoded can be encoded"))
+    match decoded.ok()?.to_avro() {
+        // As in Java, a decimal beyond its precision can be read, but not written.
+        Err(error) if error.to_string().contains("exceeds the precision") => None,
+        encoded => Some(encoded.expect("what was decoded can be encoded")),
+    }
 }
 
 /// A target that calls `$check::<Type>(rest)`, where the input is a test type's full name, a

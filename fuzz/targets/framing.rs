@@ -40,7 +40,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         let mut framed = Vec::new();
         SchemaId::Id(*id).write(&mut framed);
         framed.extend(input);
-        let read = deserializer.deserialize(&framed).ok().map(|order| order.to_avro().unwrap());
+        let read = deserializer.deserialize(&framed).ok().and_then(|order| bytes(Ok(order)));
         assert_eq!(read, bare.clone().filter(|_| *id == ids[0]));
     }
 });

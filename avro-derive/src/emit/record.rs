@@ -6,6 +6,9 @@ use quote::{quote, quote_spanned};
 use super::impls::{self, Codec, Needs};
 use crate::input::{Field, Fields, Input};
 
+/// The optimizer's time grows faster than a function's size, so a wider record calls its fields' codecs.
+const MOST_FIELDS_INLINED: usize = 64;
+
 /// One piece of code per field, from its position, the field and its form.
 fn each(fields: &Fields, emit: impl Fn(usize, &Field, TokenStream) -> TokenStream) -> TokenStream {
     fields
@@ -19,10 +22,17 @@ fn each(fields: &Fields, emit: impl Fn(usize, &Field, TokenStream) -> TokenStrea
 pub fn codec(input: &Input, fields: &Fields) -> TokenStream {
     let (record, name, reset) =
         (&input.label, fields.written.iter().map(|field| &field.name), fields.reset_skipped());
-    let write = each(
-        fields,
-        |_, Field { member, name, value, .. }, form| quote_spanned!(value.span()=> __avro::write_field::<_, #form>(&self.#member, #name, encoder)?;),
-    );
+    let (write_field, choose_reading) = match fields.written.len() {
+        ..=MOST_FIELDS_INLINED => ("write_field", quote!()),
+        _ => (
+            "write_field_apart",
+            quote!(#[allow(unused_imports)] use __avro::{FieldReading as _, Reading as _}; let reading = __avro::Apart(reading);),
+        ),
+    };
+    let write = each(fields, |_, Field { member, name, value, .. }, form| {
+        let write_field = syn::Ident::new(write_field, value.span());
+        quote_spanned!(value.span()=> __avro::#write_field::<_, #form>(&self.#member, #name, encoder)?;)
+    });
     let read = each(
         fields,
         |position, Field { member, name, value, .. }, form| quote_spanned!(value.span()=> reading.read_field::<_, #form>(&mut self.#member, #position, #name, decoder)?;),
@@ -47,11 +57,13 @@ pub fn codec(input: &Input, fields: &Fields) -> TokenStream {
                 const FIELDS: &'static [&'static str] = &[#(#name),*];
                 #[inline(always)]
                 fn read_fields(&mut self, decoder: &mut __avro::Decoder<'__de>, reading: impl __avro::FieldReading) -> __avro::Result<()> {
+                    #choose_reading
                     #read
                     __Result::Ok(())
                 }
                 #[inline]
                 fn read_field_at(&mut self, position: usize, decoder: &mut __avro::Decoder<'__de>, reading: impl __avro::Reading) -> __avro::Result<()> {
+                    #choose_reading
                     match position {
                         #read_at
                         _ => __Result::Err(__avro::no_value()),

@@ -115,6 +115,40 @@ pub fn write_field<T: Encode<F>, F>(
     value.write_avro(encoder).map_err(|error| error.in_field(name))
 }
 
+/// As [`write_field`], for a wide record: compiled once per type, and not once per field.
+#[inline(never)]
+pub fn write_field_apart<T: Encode<F>, F>(
+    value: &T,
+    name: &'static str,
+    encoder: &mut Encoder<'_>,
+) -> Result<()> {
+    write_field::<T, F>(value, name, encoder)
+}
+
+/// Reads as `R` does, for a wide record: compiled once per type, and not once per field.
+#[derive(Clone, Copy)]
+pub struct Apart<R>(pub R);
+
+impl<R: FieldReading> FieldReading for Apart<R> {
+    #[inline(never)]
+    fn read_field<'a, T: Decode<'a, F>, F>(
+        self,
+        value: &mut T,
+        position: usize,
+        name: &'static str,
+        decoder: &mut Decoder<'a>,
+    ) -> Result<()> {
+        self.0.read_field::<T, F>(value, position, name, decoder)
+    }
+}
+
+impl<R: Reading> Reading for Apart<R> {
+    #[inline(never)]
+    fn read<'a, T: Decode<'a, F>, F>(self, value: &mut T, decoder: &mut Decoder<'a>) -> Result<()> {
+        self.0.read::<T, F>(value, decoder)
+    }
+}
+
 /// A record's `read_avro`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn read_record<'a, R: Record<'a>>(record: &mut R, decoder: &mut Decoder<'a>) -> Result<()> {

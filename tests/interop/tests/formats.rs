@@ -141,7 +141,10 @@ fn a_registered_descriptor_counts_the_entries_of_maps_as_python_does() {
             .unwrap();
         let reader = Deserializer::<Line, Protobuf>::new(registry.clone());
         assert_eq!(
-            reader.deserialize(&[&[0][..], &id.to_be_bytes(), &[4, 0, index, 10, 1, b'a']].concat()).unwrap().sku,
+            reader
+                .deserialize(&[&[0][..], &id.to_be_bytes(), &[4, 0, index, 10, 1, b'a']].concat())
+                .unwrap()
+                .sku,
             "a"
         );
     }

@@ -367,3 +367,28 @@ fn a_type_may_recur_through_a_generic_one_and_come_from_a_macro() {
     declare!(namespace = "tree");
     assert!(Node::schema().canonical_form().contains(r#"{"name":"tree.Page_Node_0","type":"record","fields":[{"name":"items","type":{"type":"array","items":"tree.Node"}}"#));
 }
+
+#[test]
+fn a_record_too_wide_to_inline_is_written_read_and_resolved() {
+    macro_rules! wide {
+  ($name:ident: $($field:ident)+) => {
+   #[derive(avro_wire::AvroSchema, Debug, Default, PartialEq)]
+   #[avro(name = "Wide")]
+   struct $name { $($field: i32,)+ }
+  };
+ }
+    macro_rules! both {
+  ($($field:ident)+) => { wide!(Wide: first $($field)+); wide!(Reordered: $($field)+ first); };
+ }
+    both!(a0 a1 a2 a3 a4 a5 a6 a7 b0 b1 b2 b3 b4 b5 b6 b7 c0 c1 c2 c3 c4 c5 c6 c7 d0 d1 d2 d3 d4 d5 d6 d7
+       e0 e1 e2 e3 e4 e5 e6 e7 f0 f1 f2 f3 f4 f5 f6 f7 g0 g1 g2 g3 g4 g5 g6 g7 h0 h1 h2 h3 h4 h5 h6 h7);
+    let (wide, bytes) =
+        (Wide { first: 1, h7: -1, ..Wide::default() }, [&[2][..], &[0; 63], &[1]].concat());
+    assert_eq!((wide.to_avro().unwrap(), Wide::from_avro(&bytes).unwrap()), (bytes.clone(), wide));
+    let resolver = avro_wire::Resolver::<Reordered>::new(Wide::schema()).unwrap();
+    assert_eq!(
+        resolver.decode(&bytes).unwrap(),
+        Reordered { first: 1, h7: -1, ..Reordered::default() }
+    );
+    assert!(Wide::from_avro(&bytes[..64]).unwrap_err().to_string().starts_with("Wide.h7"));
+}
