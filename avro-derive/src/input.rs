@@ -92,6 +92,20 @@ pub struct Field {
     pub default: Option<TokenStream>,
 }
 
+impl Field {
+    /// A field with no default and no other members.
+    pub fn new(declared: &syn::Field, member: Member, name: String, value: Value) -> Self {
+        Self {
+            member,
+            visibility: declared.vis.clone(),
+            name,
+            value,
+            members: Vec::new(),
+            default: None,
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Variant<V> {
     pub ident: Ident,

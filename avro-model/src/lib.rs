@@ -44,8 +44,6 @@ pub use logical::{Logical, TimeUnit};
 pub use name::Name;
 #[doc(hidden)]
 pub use outline::{Outline, Outlines};
-#[doc(hidden)]
-pub use parse::JSON_DIALECT;
 pub use parse::SchemaLimits;
 pub use resolution::{Class, Direction, Finding, Rule};
 pub use schema::{Schema, SchemaSet};

@@ -1,7 +1,7 @@
 //! Avro's primitives, written.
 
-use crate::error::Result;
-use crate::limits::Nesting;
+use crate::error::{Error, Result};
+use crate::limits::{Nesting, out_of_stack};
 use crate::{Limits, raw, varint};
 
 /// The state of encoding one value.
@@ -61,6 +61,29 @@ impl<'e> Encoder<'e> {
         Ok(())
     }
 
+    /// As `block`, where `items` returns how many it wrote.
+    #[inline]
+    pub(crate) fn block_of_unknown_count(
+        &mut self,
+        items: impl FnOnce(&mut Self) -> Result<usize>,
+    ) -> Result<()> {
+        if !self.nesting.has_stack() {
+            return Err(out_of_stack(self.limits));
+        }
+        let start = self.out.len();
+        self.index(0);
+        match items(self)? {
+            0 => return Ok(()),
+            count @ ..64 => self.out[start] = count as u8 * 2,
+            count => {
+                let (bytes, length) = varint::encode_long(count as u64 * 2);
+                self.out.splice(start..=start, bytes[..length].iter().copied());
+            }
+        }
+        self.index(0);
+        Ok(())
+    }
+
     /// Writes a branch's or a symbol's position, which nearly always takes one byte.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn index(&mut self, index: usize) {
@@ -86,6 +109,17 @@ impl<'e> Encoder<'e> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn fixed<const N: usize>(&mut self, bytes: [u8; N]) {
         raw::append_prefix(self.out, bytes, N);
+    }
+
+    pub(crate) fn fixed_of_size(&mut self, size: usize, bytes: &[u8]) -> Result<()> {
+        if bytes.len() != size {
+            return Err(Error::out_of_range(format_args!(
+                "this fixed has {size} bytes, not {}",
+                bytes.len()
+            )));
+        }
+        self.out.extend_from_slice(bytes);
+        Ok(())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

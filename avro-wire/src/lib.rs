@@ -22,7 +22,6 @@ mod codec;
 pub mod confluent;
 pub mod container;
 mod decoder;
-
 mod describe;
 mod encoder;
 mod error;

@@ -177,6 +177,13 @@ pub(crate) fn overwrite_string(out: &mut String, text: &str) {
     overwrite(unsafe { out.as_mut_vec() }, text.as_bytes());
 }
 
+/// As `out.push_str(text)`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn append_string(out: &mut String, text: &str) {
+    // SAFETY: one string after another is UTF-8. Should an allocation panic, nothing was added.
+    append(unsafe { out.as_mut_vec() }, text.as_bytes());
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -238,6 +245,8 @@ mod tests {
             let (mut out, text) = ("é".repeat(room), String::from_utf8(bytes).unwrap());
             overwrite_string(&mut out, &text);
             assert_eq!(out, text);
+            append_string(&mut out, &text);
+            assert_eq!(out, text.repeat(2));
         }
     }
 }

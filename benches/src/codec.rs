@@ -78,7 +78,7 @@ fn encoder<'r, I>(
 /// Prints a row per mode, and returns the speed-ups over the faster Avro peer.
 pub fn run<'w, T, Owned, Borrowed, Tuple, Proto>(workload: &'w Workload<T>) -> [f64; 4]
 where
-    T: Avro,
+    T: Avro + Clone,
     Owned: Serialize + DeserializeOwned,
     Borrowed: Deserialize<'w>,
     Tuple: Serialize + DeserializeOwned,
@@ -119,6 +119,9 @@ where
     });
     each(&mut race, "prost owned", &proto_messages, |bytes| checked(Proto::decode(&bytes[..])));
 
+    // No owned decoder can do without these allocations and copies.
+    each(&mut race, "ours clone", records, |record| drop(black_box(record.clone())));
+
     let mut ours = T::from_avro(&messages[0]).unwrap();
     each(&mut race, "ours in place", messages, move |bytes| {
         black_box(&mut ours).decode_in_place(bytes).unwrap()
@@ -147,7 +150,8 @@ where
         let best = |library| times.best(&[&format!("{library} {mode}"), &format!("{library} {fallback}")]);
         let (ours, apache, fast, prost) = (times.best(&[&format!("ours {mode}")]), best("apache"), best("fast"), best("prost"));
         let (speed_up, over_prost) = (apache.min(fast) / ours, prost / ours);
-        println!("| {name:<9} | {bytes:>5} | {mode:<8} | {ours:>6.1} | {apache:>7.1} | {fast:>7.1} | {prost:>7.1} | {speed_up:>4.1}x | {over_prost:>4.1}x |");
+        let clone = if mode == "owned" { format!("{:.1}", times.best(&["ours clone"])) } else { String::new() };
+        println!("| {name:<9} | {bytes:>5} | {mode:<8} | {ours:>6.1} | {apache:>7.1} | {fast:>7.1} | {prost:>7.1} | {speed_up:>4.1}x | {over_prost:>4.1}x | {clone:>6} |");
         speed_up
     })
 }

@@ -55,7 +55,7 @@ fn main() {
 
     if is_wanted("codec") {
         table(
-            "Workload | Bytes | Mode | Ours, ns | apache-avro | serde_avro_fast | prost | Over Avro peers | Over prost",
+            "Workload | Bytes | Mode | Ours, ns | apache-avro | serde_avro_fast | prost | Over Avro peers | Over prost | `clone`, ns",
         );
         let speed_ups = [
             codec::run::<_, Order<String>, Order<&str>, OrderTuple<String>, protobuf::Order>(

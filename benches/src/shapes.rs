@@ -14,6 +14,9 @@ use crate::json::emptied;
 use crate::race::Race;
 use crate::{data, peers, table, written};
 
+#[path = "../../tests/generated/tests/behaviour/random.rs"]
+mod random;
+
 include!(concat!(env!("OUT_DIR"), "/wide.rs"));
 
 #[inline(never)]
@@ -26,7 +29,7 @@ fn maybe_word(rng: &mut Rng) -> Option<String> {
     rng.bool().then(|| word(rng))
 }
 
-#[derive(AvroSchema, Serialize, Deserialize)]
+#[derive(AvroSchema, Clone, Serialize, Deserialize)]
 struct Events {
     event: Event,
 }
@@ -35,7 +38,7 @@ fn events(rng: &mut Rng) -> Events {
     Events { event: EVENT_MAKERS[rng.usize(..100)](data::mixed_width(rng), word(rng)) }
 }
 
-#[derive(AvroSchema)]
+#[derive(AvroSchema, Clone)]
 struct Ledger {
     #[avro(precision = 38, scale = 9)]
     debit: BigDecimal,
@@ -66,7 +69,7 @@ impl<'de> Deserialize<'de> for Amount {
 }
 
 pub fn run() {
-    table("Shape | Bytes | Encode, ns | Over peers | Owned, ns | Over peers");
+    table("Shape | Bytes | Encode, ns | Over peers | Owned, ns | Over peers | `clone` over peers");
     let rng = &mut Rng::with_seed(1);
     race::<_, Wide>("200 fields", (0..1024).map(|_| wide(rng)).collect());
     race::<_, Events>("100 branches", data::records(events));
@@ -77,6 +80,7 @@ pub fn run() {
         "38 digits",
         data::records(|rng| Ledger { debit: amount(rng), credit: amount(rng) }),
     );
+    include!(concat!(env!("OUT_DIR"), "/own_races.rs"));
     for (name, items) in [("1 MB", 83_000), ("10 MB", 830_000)] {
         let order = written::Order {
             items: (0..items).map(|_| data::text(rng, 6..=16)).collect(),
@@ -86,8 +90,30 @@ pub fn run() {
     }
 }
 
+/// The peers go through the generated type's serde impls, if they can.
+#[allow(dead_code, reason = "only `BENCH_SCHEMAS` gives it callers")]
+fn race_random<T: Avro + Clone + Serialize + DeserializeOwned>(name: &'static str) {
+    let rng = &mut Rng::with_seed(1);
+    let values = (0..1024).filter_map(|_| random::value(T::schema(), rng));
+    let records: Vec<_> = values.map(|bytes| T::from_avro(&bytes).unwrap()).collect();
+    let json = T::schema().canonical_form();
+    let peers_agree = json.parse().is_ok_and(|fast| {
+        records.iter().map(|record| record.to_avro().unwrap()).all(|bytes| {
+            let read = from_datum_slice::<T>(&bytes, &fast).ok();
+            read.and_then(|read| {
+                to_datum(&read, Vec::new(), &mut SerializerConfig::new(&fast)).ok()
+            }) == Some(bytes)
+        })
+    });
+    if peers_agree && !records.is_empty() && apache_avro::Schema::parse_str(&json).is_ok() {
+        race::<T, T>(name, records);
+    } else {
+        println!("| {name} | a peer cannot take it |");
+    }
+}
+
 /// apache-avro takes part where its serde path can take the peer's type.
-fn race<T: Avro, Peer: Serialize + DeserializeOwned>(name: &'static str, records: Vec<T>) {
+fn race<T: Avro + Clone, Peer: Serialize + DeserializeOwned>(name: &'static str, records: Vec<T>) {
     let Workload { records, messages, apache, fast, .. } = &Workload::new(name, records);
     let peers: Vec<Peer> =
         messages.iter().map(|bytes| from_datum_slice(bytes, fast).unwrap()).collect();
@@ -114,14 +140,16 @@ fn race<T: Avro, Peer: Serialize + DeserializeOwned>(name: &'static str, records
             checked(reader.read_deser::<Peer>(&mut &bytes[..]))
         });
     }
+    each(&mut race, "clone", records, |record| drop(std::hint::black_box(record.clone())));
     let times = race.run_rounds(7, records.len());
     let columns = ["encode", "owned"].map(|mode| {
         let ours = times.best(&[&format!("ours {mode}")]);
         format!("{ours:.0} | {:.1}x", times.best(&[&format!("peer {mode}")]) / ours)
     });
     println!(
-        "| {name} | {} | {} |",
+        "| {name} | {} | {} | {:.1}x |",
         messages.iter().map(Vec::len).sum::<usize>() / messages.len(),
-        columns.join(" | ")
+        columns.join(" | "),
+        times.best(&["peer owned"]) / times.best(&["clone"])
     );
 }

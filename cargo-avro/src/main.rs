@@ -8,7 +8,6 @@ mod init;
 mod output;
 mod pull;
 mod register;
-mod stream;
 mod workspace;
 
 use std::ffi::OsString;

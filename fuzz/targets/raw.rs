@@ -40,5 +40,7 @@ libfuzzer_sys::fuzz_target!(|input: (u8, u8, &[u8])| {
         let mut out = "é".repeat(room);
         raw::overwrite_string(&mut out, text);
         assert_eq!(out, text);
+        raw::append_string(&mut out, text);
+        assert_eq!(out, text.repeat(2));
     }
 });

@@ -95,16 +95,12 @@ pub fn codec(input: &Input, branches: &[Variant<Branch>]) -> TokenStream {
             }
         },
         Branch::Value(value) => {
-            let (ty, form) = (&value.ty, value.form());
+            let form = value.form();
             quote! {
-                #index if <#ty as __avro::Decode<'__de, #form>>::HAS_VALUES => {
-                    if !::core::matches!(self, Self::#variant(_)) {
-                        __avro::switch_branch::<_, _, #form>(self, Self::#variant);
-                    }
-                    if let Self::#variant(value) = self {
-                        return reading.read::<_, #form>(value, decoder);
-                    }
-                }
+                #index => match self {
+                    Self::#variant(value) => return reading.read::<_, #form>(value, decoder),
+                    _ => __avro::switch_branch::<_, _, #form>(self, Self::#variant),
+                },
             }
         }
         Branch::Record(_, fields) => {
@@ -121,6 +117,7 @@ pub fn codec(input: &Input, branches: &[Variant<Branch>]) -> TokenStream {
                     if let Self::#variant { #(#members: #variables,)* .. } = self {
                         return reading.read::<_, __form::Plain>(&mut #ident { #(#members: __avro::Lent(#variables)),* }, decoder);
                     }
+                    false
                 }
             }
         }
@@ -174,7 +171,9 @@ pub fn codec(input: &Input, branches: &[Variant<Branch>]) -> TokenStream {
         const BRANCHES: usize = #count;
         #[inline]
         fn read_branch(&mut self, branch: usize, decoder: &mut __avro::Decoder<'__de>, reading: impl __avro::Reading) -> __avro::Result<()> {
-            match branch { #read _ => {} }
+            // An arm that has to switch the variant reads it in the next round.
+            #[allow(unreachable_code, unreachable_patterns, clippy::never_loop)]
+            while match branch { #read _ => false } {}
             __Result::Err(__avro::no_value())
         }
     };
@@ -209,7 +208,9 @@ fn conversions(input: &Input, branches: &[Variant<Branch>]) -> TokenStream {
         .for_each(|value| *uses.entry(value.ty.to_token_stream().to_string()).or_insert(0) += 1);
     each(branches, |_, variant, branch| {
         let Branch::Value(value) = branch else { return TokenStream::new() };
-        let (ty, source) = (&value.ty, boxed_record(&value.ty).unwrap_or(&value.ty));
+        let ty = &value.ty;
+        let (source, content) = boxed_record(ty)
+            .map_or((ty, quote!(value)), |record| (record, quote!(::std::boxed::Box::new(value))));
         if uses[&ty.to_token_stream().to_string()] > 1 {
             return TokenStream::new();
         }
@@ -217,7 +218,7 @@ fn conversions(input: &Input, branches: &[Variant<Branch>]) -> TokenStream {
             #[automatically_derived]
             impl #generics ::core::convert::From<#source> for #ident #generics {
                 #[inline]
-                fn from(value: #source) -> Self { Self::#variant(<#ty as ::core::convert::From<#source>>::from(value)) }
+                fn from(value: #source) -> Self { Self::#variant(#content) }
             }
         }
     })

@@ -190,14 +190,7 @@ impl Reader<'_> {
                 let mut settings = self.settings(&field.attrs);
                 let value = self.bound_value(&mut settings, &field.ty, file, file.root, "this");
                 settings.finish(PLACE);
-                let only = Field {
-                    member,
-                    visibility: field.vis.clone(),
-                    name,
-                    value,
-                    members: Vec::new(),
-                    default: None,
-                };
+                let only = Field::new(field, member, name, value);
                 return Some(Shape::Newtype(Fields { written: vec![only], skipped: Vec::new() }));
             }
             (Kind::Union(_), _) => "an enum with a variant per branch",
@@ -229,17 +222,7 @@ impl Reader<'_> {
                     wanted[position].node,
                     &format!("`{name}`"),
                 );
-                written.push((
-                    position,
-                    Field {
-                        member,
-                        visibility: field.vis.clone(),
-                        name,
-                        value,
-                        members: Vec::new(),
-                        default: None,
-                    },
-                ));
+                written.push((position, Field::new(field, member, name, value)));
             } else {
                 continue;
             }

@@ -226,14 +226,7 @@ impl<'d> Reader<'d> {
                 is_fixed = is_byte_array(&field.ty)
                     || (is_bare && settings.left.iter().any(|setting| setting.key == "fixed"));
                 let value = self.unnamed_value(&mut settings, &field.ty);
-                fields.written.push(Field {
-                    member,
-                    visibility: field.vis.clone(),
-                    name,
-                    value,
-                    members: Vec::new(),
-                    default: None,
-                });
+                fields.written.push(Field::new(field, member, name, value));
             }
             settings.finish("a newtype's field");
         }

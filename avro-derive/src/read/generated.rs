@@ -40,14 +40,7 @@ impl Reader<'_> {
                         self.generated_value(&mut settings, &field.ty),
                     );
                     settings.finish("a generated field");
-                    Field {
-                        member,
-                        visibility: field.vis.clone(),
-                        name,
-                        value,
-                        members: Vec::new(),
-                        default: None,
-                    }
+                    Field::new(field, member, name, value)
                 });
                 let fields = Fields { written: written.collect(), skipped: Vec::new() };
                 if matches!(data.fields, syn::Fields::Unnamed(_)) && fields.written.len() == 1 {

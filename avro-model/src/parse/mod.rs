@@ -13,8 +13,8 @@ use std::sync::Arc;
 
 use crate::{Diagnostic, Graph, Location, NodeId, SchemaError, SchemaSet, Severity, Source};
 
+pub use syntax::SchemaLimits;
 pub(crate) use syntax::read_json;
-pub use syntax::{DIALECT as JSON_DIALECT, SchemaLimits};
 
 /// The graph before linking.
 #[derive(Default)]

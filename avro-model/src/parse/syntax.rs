@@ -37,7 +37,7 @@ impl SchemaLimits {
 const DEEPEST_JSON: usize = 512;
 
 /// What Java's parser takes: JSON with comments.
-pub const DIALECT: ParseOptions = ParseOptions {
+const DIALECT: ParseOptions = ParseOptions {
     allow_comments: true,
     allow_loose_object_property_names: false,
     allow_trailing_commas: false,

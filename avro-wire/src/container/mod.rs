@@ -14,6 +14,8 @@
 //! ```
 
 mod codec;
+mod compress;
+mod decompress;
 mod header;
 mod input;
 mod reader;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::Read;
 
 use super::Header;
-use super::codec::{Decompressor, decompressor};
+use super::decompress::{Decompressor, decompressor};
 use super::input::Input;
 use crate::codec::{Decode, Reading, require_values};
 use crate::decoder::Decoder;

@@ -8,7 +8,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::marker::PhantomData;
 use std::path::Path;
 
-use super::codec::{Compressor, compressor};
+use super::compress::{Compressor, compressor};
 use super::input::Input;
 use super::{Codec, Header};
 use crate::error::{Error, ErrorKind, Result};

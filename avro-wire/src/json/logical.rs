@@ -11,7 +11,7 @@ use crate::decoder::Decoder;
 use crate::encoder::Encoder;
 use crate::error::{Error, Excerpt, Result};
 use crate::form::{Fixed, Plain};
-use crate::serde_impls::decimal::parse_big;
+use crate::serde_impls::decimal::{parse_big, parse_short};
 use crate::types::big_decimal::text;
 use crate::types::decimal::{Exact, Layout};
 use crate::*;
@@ -49,19 +49,24 @@ pub(super) fn print(
         decoder: &mut Decoder<'a>,
         out: &mut String,
     ) -> Result<()> {
-        let text = Direct.read_new::<T, Plain>(decoder)?.to_string();
-        match text.parse::<i64>() {
-            Ok(beyond_calendar) => out.push_str(itoa::Buffer::new().format(beyond_calendar)),
-            Err(_) => quote(text, out),
+        let start = out.len();
+        quote(Direct.read_new::<T, Plain>(decoder)?, out);
+        if let Ok(beyond_calendar) = out[start + 1..out.len() - 1].parse::<i64>() {
+            out.replace_range(start.., itoa::Buffer::new().format(beyond_calendar));
         }
         Ok(())
     }
     by_time_type!(logical, time(decoder, out), {
         match logical {
-            Logical::Decimal { scale, .. } => quote(
-                text(&BigDecimal::from_unscaled(decoder.bytes_or_fixed(size)?, scale, scale)?),
-                out,
-            ),
+            Logical::Decimal { scale, .. } => {
+                let unscaled = decoder.bytes_or_fixed(size)?;
+                // `Decimal` is the quicker, and holds 96 bits.
+                if unscaled.len() <= 12 && scale <= Decimal::MAX_SCALE {
+                    quote(Decimal::from_unscaled(unscaled, scale, scale)?, out);
+                } else {
+                    quote(text(&BigDecimal::from_unscaled(unscaled, scale, scale)?), out);
+                }
+            }
             Logical::BigDecimal => quote(text(&Direct.read_new::<_, Plain>(decoder)?), out),
             Logical::Uuid => quote(Direct.read_new::<Uuid, Fixed<16>>(decoder)?, out),
             _ => quote(Direct.read_new::<Duration, Plain>(decoder)?, out),
@@ -102,8 +107,13 @@ pub(super) fn write(
         logical,
         time(text, is_number, encoder),
         match logical {
-            Logical::Decimal { precision, scale } => decimal()?
-                .write_unscaled(Layout { precision, scale, size: size.unwrap_or(0) }, encoder),
+            Logical::Decimal { precision, scale } => {
+                let layout = Layout { precision, scale, size: size.unwrap_or(0) };
+                match parse_short(text).filter(|_| precision <= 38) {
+                    Some(short) => short.write_unscaled(layout, encoder),
+                    None => decimal()?.write_unscaled(layout, encoder),
+                }
+            }
             Logical::BigDecimal => Encode::<Plain>::write_avro(&decimal()?, encoder),
             Logical::Uuid =>
                 Encode::<Fixed<16>>::write_avro(&types::uuid::parse(text.as_bytes())?, encoder),

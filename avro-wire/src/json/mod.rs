@@ -13,7 +13,9 @@
 mod logical;
 mod parse;
 mod print;
+mod scalar;
 mod shape;
+mod tokens;
 
 use std::fmt;
 
@@ -100,4 +102,20 @@ impl fmt::Debug for Transcoder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Transcoder").field("dialect", &self.dialect).finish_non_exhaustive()
     }
+}
+
+/// How many bytes come before the first that `stops`. It compiles to vector code.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn span(bytes: &[u8], stops: impl Fn(u8) -> bool) -> usize {
+    let (chunks, tail) = bytes.as_chunks::<16>();
+    for (index, chunk) in chunks.iter().enumerate() {
+        let flags =
+            u128::from_le_bytes(std::array::from_fn(
+                |lane| if stops(chunk[lane]) { 0xff } else { 0 },
+            ));
+        if flags != 0 {
+            return index * 16 + flags.trailing_zeros() as usize / 8;
+        }
+    }
+    bytes.len() - tail.len() + tail.iter().take_while(|byte| !stops(**byte)).count()
 }

@@ -1,16 +1,15 @@
 //! Bytes to JSON.
 
-use std::fmt::Write;
-
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::shape::{Dialect, Shape};
-use super::{Transcoder, logical};
+use super::shape::{Dialect, Field, Names, Shape};
+use super::{Transcoder, logical, span};
 use crate::codec::{Direct, Reading};
 use crate::decoder::Decoder;
 use crate::error::{Error, Result};
 use crate::form::Plain;
+use crate::raw;
 
 pub(super) struct Printer<'p> {
     pub transcoder: &'p Transcoder,
@@ -20,6 +19,7 @@ pub(super) struct Printer<'p> {
 }
 
 impl Printer<'_> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn value(&mut self, shape: usize, decoder: &mut Decoder<'_>) -> Result<()> {
         let Transcoder { shapes, dialect, limits } = self.transcoder;
         if self.out.len() > self.longest {
@@ -31,71 +31,90 @@ impl Printer<'_> {
         }
         match &shapes[shape] {
             Shape::Null => self.out.push_str("null"),
-            Shape::Boolean => self.out.push_str(if Direct.read_new::<bool, Plain>(decoder)? {
-                "true"
-            } else {
-                "false"
-            }),
-            Shape::Int => self.out.push_str(itoa::Buffer::new().format(decoder.int()?)),
-            Shape::Long => self.out.push_str(itoa::Buffer::new().format(decoder.long()?)),
+            Shape::Int => self.push(itoa::Buffer::new().format(decoder.int()?)),
+            Shape::Long => self.push(itoa::Buffer::new().format(decoder.long()?)),
+            Shape::Double => self.double(f64::from_le_bytes(*decoder.fixed()?)),
+            Shape::String => drop(self.string(decoder)?),
+            Shape::Boolean => {
+                self.push(if Direct.read_new::<bool, Plain>(decoder)? { "true" } else { "false" })
+            }
             Shape::Float => match f32::from_le_bytes(*decoder.fixed()?) {
                 // Java prints a float as the double that it widens to.
                 float if float.is_finite() && *dialect != Dialect::Avro => {
-                    self.out.push_str(zmij::Buffer::new().format_finite(float))
+                    self.push(zmij::Buffer::new().format_finite(float))
                 }
                 float => self.double(float.into()),
             },
-            Shape::Double => self.double(f64::from_le_bytes(*decoder.fixed()?)),
-            Shape::String => self.string(decoder.string()?),
             Shape::Bytes(size) => self.bytes(decoder.bytes_or_fixed(*size)?),
             Shape::Logical(logical, size) => logical::print(*logical, *size, decoder, self.out)?,
             Shape::Enum(names) => {
-                self.out.push_str(&names.quoted[decoder.index(names.quoted.len(), "symbol")?])
+                self.push(&names.quoted[decoder.index(names.quoted.len(), "symbol")?])
             }
-            Shape::Array(item) => self.items(['[', ']'], decoder, |printer, decoder, index| {
-                printer.value(*item, decoder).map_err(|error| error.at_index(index))
-            })?,
-            Shape::Map(value) => self.items(['{', '}'], decoder, |printer, decoder, _| {
-                let key = decoder.string()?;
-                printer.string(key);
-                printer.out.push(':');
-                printer.value(*value, decoder).map_err(|error| error.at_key(key))
-            })?,
+            Shape::Array(item) => self.array(*item, decoder)?,
+            Shape::Map(value) => self.map(*value, decoder)?,
             Shape::Record { name, names, fields } => {
-                self.out.push('{');
-                let written = decoder.nested(|decoder| {
-                    fields.iter().enumerate().try_for_each(|(position, field)| {
-                        self.key(position > 0, &names.quoted[position]);
-                        self.value(field.shape, decoder)
-                            .map_err(|error| error.in_field(&names.plain[position]))
-                    })
-                });
-                written.map_err(|error| error.in_named(name))?;
-                self.out.push('}');
+                self.record(names, fields, decoder).map_err(|error| error.in_named(name))?
             }
             Shape::Union { names, branches, is_tagged } => {
-                let index = decoder.index(branches.len(), "branch")?;
-                if !is_tagged || matches!(shapes[branches[index]], Shape::Null) {
-                    return self.value(branches[index], decoder);
-                }
-                self.out.push('{');
-                self.key(false, &names.quoted[index]);
-                self.value(branches[index], decoder)?;
-                self.out.push('}');
+                self.union(names, branches, *is_tagged, decoder)?
             }
         }
         Ok(())
     }
 
-    #[inline]
-    fn key(&mut self, follows_another: bool, quoted: &str) {
-        if follows_another {
-            self.out.push(',');
-        }
-        self.out.push_str(quoted);
-        self.out.push(':');
+    fn array(&mut self, item: usize, decoder: &mut Decoder<'_>) -> Result<()> {
+        self.items(['[', ']'], decoder, |printer, decoder, index| {
+            printer.value(item, decoder).map_err(|error| error.at_index(index))
+        })
     }
 
+    fn map(&mut self, value: usize, decoder: &mut Decoder<'_>) -> Result<()> {
+        self.items(['{', '}'], decoder, |printer, decoder, _| {
+            let key = printer.string(decoder)?;
+            printer.out.push(':');
+            printer.value(value, decoder).map_err(|error| error.at_key(key))
+        })
+    }
+
+    fn record(&mut self, names: &Names, fields: &[Field], decoder: &mut Decoder<'_>) -> Result<()> {
+        decoder.nested(|decoder| {
+            self.out.push('{');
+            for (field, name) in fields.iter().zip(&names.plain) {
+                self.push(&field.lead);
+                self.value(field.shape, decoder).map_err(|error| error.in_field(name))?;
+            }
+            self.out.push('}');
+            Ok(())
+        })
+    }
+
+    fn union(
+        &mut self,
+        names: &Names,
+        branches: &[usize],
+        is_tagged: bool,
+        decoder: &mut Decoder<'_>,
+    ) -> Result<()> {
+        let index = decoder.index(branches.len(), "branch")?;
+        let has_tag = is_tagged && !matches!(self.transcoder.shapes[branches[index]], Shape::Null);
+        if has_tag {
+            self.out.push('{');
+            self.push(&names.quoted[index]);
+            self.out.push(':');
+        }
+        self.value(branches[index], decoder)?;
+        if has_tag {
+            self.out.push('}');
+        }
+        Ok(())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn push(&mut self, text: &str) {
+        raw::append_string(self.out, text);
+    }
+
+    #[inline]
     fn items<'a>(
         &mut self,
         brackets: [char; 2],
@@ -119,38 +138,63 @@ impl Printer<'_> {
         Ok(())
     }
 
+    #[inline]
     fn double(&mut self, value: f64) {
+        if value.is_finite() {
+            return self.push(zmij::Buffer::new().format_finite(value));
+        }
         self.out.push_str(match value {
             f64::INFINITY => "\"Infinity\"",
             f64::NEG_INFINITY => "\"-Infinity\"",
-            _ if value.is_nan() => "\"NaN\"",
-            _ => return self.out.push_str(zmij::Buffer::new().format_finite(value)),
+            _ => "\"NaN\"",
         });
     }
 
-    /// It also escapes the controls that JSON allows, on which a terminal would act.
-    fn string(&mut self, text: &str) {
+    fn string<'a>(&mut self, decoder: &mut Decoder<'a>) -> Result<&'a str> {
+        let input = decoder.rest;
+        let text = decoder.string()?;
+        // Looking on into the bytes that follow spares the scan its slow end.
+        let onward = &input[input.len() - decoder.rest.len() - text.len()..];
+        let scanned = &onward[..onward.len().min(text.len().next_multiple_of(16))];
         self.out.push('"');
-        // No early exit, so that it compiles to vector code.
-        if text.bytes().fold(true, |is_plain, byte| {
-            is_plain & (byte >= 0x20) & !matches!(byte, b'"' | b'\\' | 0x7f | 0xc2)
-        }) {
-            self.out.push_str(text);
+        if span(scanned, may_need_escape) >= text.len() {
+            self.push(text);
         } else {
-            text.chars().for_each(|character| self.character(character));
+            self.escaped(text);
         }
         self.out.push('"');
+        Ok(text)
     }
 
+    #[inline(never)]
+    fn escaped(&mut self, mut text: &str) {
+        while !text.is_empty() {
+            let (plain, rest) = text.split_at(span(text.as_bytes(), may_need_escape));
+            self.push(plain);
+            let mut characters = rest.chars();
+            characters.next().into_iter().for_each(|character| self.character(character));
+            text = characters.as_str();
+        }
+    }
+
+    /// It also escapes the controls that JSON allows, on which a terminal would act.
     fn character(&mut self, character: char) {
         match character {
             '"' | '\\' | '\n' | '\r' | '\t' => self.out.extend(character.escape_default()),
-            // Writing to a `String` cannot fail.
-            _ if character.is_control() => _ = write!(self.out, "\\u{:04x}", u32::from(character)),
+            _ if character.is_control() => {
+                self.out.push_str("\\u00");
+                let code = u32::from(character);
+                self.out.extend(
+                    [code / 16, code % 16]
+                        .into_iter()
+                        .filter_map(|digit| char::from_digit(digit, 16)),
+                );
+            }
             _ => self.out.push(character),
         }
     }
 
+    #[inline(never)]
     fn bytes(&mut self, bytes: &[u8]) {
         self.out.push('"');
         match self.transcoder.dialect {
@@ -159,4 +203,10 @@ impl Printer<'_> {
         }
         self.out.push('"');
     }
+}
+
+/// The controls from U+0080 on start with the byte 0xc2.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn may_need_escape(byte: u8) -> bool {
+    (byte < 0x20) | (byte == b'"') | (byte == b'\\') | (byte == 0x7f) | (byte == 0xc2)
 }

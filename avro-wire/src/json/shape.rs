@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use avro_model::{Graph, Json, Kind, Logical, NodeId};
+use avro_model::{Graph, Json, Kind, Logical, NodeId, closest};
 
 use crate::Schema;
+use crate::error::{Error, Excerpt, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Dialect {
@@ -44,6 +45,8 @@ pub(super) enum Shape {
 
 pub(super) struct Field {
     pub shape: usize,
+    /// What comes before its value in compact JSON, such as `,"name":`.
+    pub lead: String,
     /// Encoded.
     pub default: Option<Vec<u8>>,
 }
@@ -59,19 +62,42 @@ impl Names {
     fn new<'n>(names: impl Iterator<Item = &'n str>) -> Self {
         let plain: Vec<_> = names.map(str::to_owned).collect();
         Self {
-            quoted: plain.iter().map(|name| Json::String(name.clone()).to_string()).collect(),
+            quoted: plain.iter().map(|name| quote(name)).collect(),
             positions: plain.iter().cloned().zip(0..).collect(),
             plain,
         }
     }
 
-    pub fn position(&self, name: &str) -> Option<usize> {
-        if self.plain.len() <= 8 {
-            self.plain.iter().position(|known| known == name)
-        } else {
-            self.positions.get(name).copied()
-        }
+    /// The position of the field, the symbol or the branch `name`.
+    pub fn find(&self, name: &str, what: &str) -> Result<usize> {
+        self.position_or_hint(name, what)?.ok_or_else(|| unknown(what, name, ""))
     }
+
+    /// As `find`, but an unknown name is an error only if it resembles a known one.
+    pub fn position_or_hint(&self, name: &str, what: &str) -> Result<Option<usize>> {
+        let known = || self.plain.iter().map(String::as_str);
+        let position = match self.plain.len() {
+            ..=8 => known().position(|known| known == name),
+            _ => self.positions.get(name).copied(),
+        };
+        if position.is_none()
+            && let Some(near) = known()
+                .find(|full| full.rsplit('.').next() == Some(name))
+                .or_else(|| closest(name, known()))
+        {
+            return Err(unknown(what, name, &format!("; did you mean {near:?}?")));
+        }
+        Ok(position)
+    }
+}
+
+#[cold]
+fn unknown(what: &str, name: &str, hint: &str) -> Error {
+    Error::malformed(format_args!("the schema has no {what} {}{hint}", Excerpt(name)))
+}
+
+fn quote(name: &str) -> String {
+    Json::String(name.to_owned()).to_string()
 }
 
 /// The kinds of JSON value, as bits.
@@ -150,7 +176,13 @@ fn shape(graph: &Graph, id: NodeId, dialect: Dialect, positions: &HashMap<NodeId
             names: Names::new(fields.iter().map(|field| field.name.as_str())),
             fields: fields
                 .iter()
-                .map(|field| Field {
+                .enumerate()
+                .map(|(position, field)| Field {
+                    lead: format!(
+                        "{}{}:",
+                        if position == 0 { "" } else { "," },
+                        quote(&field.name)
+                    ),
                     shape: positions[&field.node],
                     default: field.encoded_default().map(<[u8]>::to_vec),
                 })

@@ -46,9 +46,14 @@ pub(crate) fn parse_big(text: &str) -> Option<BigDecimal> {
     (is_plain(number) && exponent.parse::<i64>().is_ok()).then(|| text.parse().ok())?
 }
 
+/// The quick way, for up to 28 characters without an exponent.
+pub(crate) fn parse_short(text: &str) -> Option<Decimal> {
+    (text.len() <= 28 && is_plain(text)).then(|| Decimal::from_str_exact(text).ok())?
+}
+
 fn parse_compact(text: &str) -> Option<Decimal> {
-    if is_plain(text) && text.len() <= 28 {
-        return Decimal::from_str_exact(text).ok();
+    if let Some(short) = parse_short(text) {
+        return Some(short);
     }
     let fit = |number: &BigDecimal| {
         let (digits, scale) = number.as_bigint_and_scale();

@@ -123,6 +123,7 @@ impl Clock {
 
     pub(super) fn display(self, count: i64, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&match self.iso(count) {
+            Some(iso) if f.width().or(f.precision()).is_none() => return write!(f, "{iso}"),
             Some(iso) => iso.to_string(),
             // Day 20220108 must not read back as 2022-01-08.
             None if self.parse_iso(&count.to_string()).is_ok() => format!("{count:+}"),

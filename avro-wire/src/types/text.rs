@@ -6,7 +6,7 @@ use crate::codec::{Decode, Encode, Viewed};
 use crate::decoder::Decoder;
 use crate::describe::{Definitions, Describe};
 use crate::encoder::Encoder;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::form::Fixed;
 use crate::raw;
 
@@ -145,14 +145,7 @@ impl<const N: usize> Decode<'_> for [u8; N] {
 
 impl<const N: usize> Encode<Fixed<N>> for Vec<u8> {
     fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
-        if self.len() != N {
-            return Err(Error::out_of_range(format_args!(
-                "this fixed has {N} bytes, not {}",
-                self.len()
-            )));
-        }
-        encoder.out.extend_from_slice(self);
-        Ok(())
+        encoder.fixed_of_size(N, self)
     }
 }
 

@@ -4,16 +4,17 @@ use avro_model::resolution::Step;
 
 use crate::codec::{Decode, Direct};
 use crate::decoder::Decoder;
-
 use crate::error::Result;
-
 use crate::planned::Planned;
 
-/// Makes the union a blank `variant`. Inside `read_branch`, an unoptimized build would set aside
-/// a whole union's worth of stack for each branch.
+/// Makes the union a blank `variant`, and returns whether that has values. Inside `read_branch`, an
+/// unoptimized build would set aside a whole union's worth of stack for each branch.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn switch_branch<'a, U, T: Decode<'a, F>, F>(union: &mut U, variant: fn(T) -> U) {
-    *union = variant(T::blank_value());
+pub fn switch_branch<'a, U, T: Decode<'a, F>, F>(union: &mut U, variant: fn(T) -> U) -> bool {
+    if T::HAS_VALUES {
+        *union = variant(T::blank_value());
+    }
+    T::HAS_VALUES
 }
 
 /// A union's `read_avro`.

@@ -5,6 +5,8 @@ use avro_wire::{Decimal, TimestampMillis};
 use interop::io::debezium::connector::postgresql::Source;
 use interop::shop::public::orders::{Envelope, Value};
 use interop::{Topics, registry};
+use pollster::block_on;
+use rdkafka::message::{OwnedMessage, Timestamp};
 
 #[test]
 #[ignore = "needs rivven-schema and Python's packages, which .ci/run provides"]
@@ -76,4 +78,27 @@ fn top_level_bytes_and_a_string_key() {
         Deserializer::<Vec<u8>>::new(registry()).read(answer, Part::Value).unwrap(),
         Some(bytes)
     );
+}
+
+#[test]
+#[ignore = "needs rivven-schema, which .ci/run provides"]
+fn async_calls_carry_an_id_in_a_header_beside_a_raw_key() {
+    let values = Serializer::<i64>::for_values(registry(), "async")
+        .auto_register()
+        .framing(Framing::IdInHeader);
+    let record =
+        Record::new(block_on(values.serialize_message_async(Some(&-2))).unwrap()).raw_key("till 7");
+    let sent = record.base();
+    assert_eq!((sent.key, sent.payload), (Some(&b"till 7"[..]), Some(&[3][..])));
+    let received = OwnedMessage::new(
+        Some(vec![3]),
+        None,
+        "async".into(),
+        Timestamp::NotAvailable,
+        0,
+        0,
+        sent.headers,
+    );
+    let reader = Deserializer::<i64>::new(registry());
+    assert_eq!(block_on(reader.read_async(&received, Part::Value)).unwrap(), Some(-2));
 }

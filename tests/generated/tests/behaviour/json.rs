@@ -73,7 +73,16 @@ fn json_that_does_not_fit_names_the_line_and_the_field() {
             "{\"id\": 1, \"lines\": [], \"status\": \"LOST\"}",
             "Order.status: the schema has no symbol",
         ),
-        ("{\n\"id\": 1} x", "line 2: this is not JSON"),
+        ("{\n\"id\": 1, \"lines\": []} x", "line 2: this is not JSON"),
+        ("{\"id\": 1, \"lines\": [],\n}", "line 2: Order: this is not JSON"),
+        (
+            r#"{"id": 1, "lines": [], "tags": {"b": "", "a": "", "b": ""}}"#,
+            r#"Order.tags: the key "b" is given twice"#,
+        ),
+        (
+            r#"{"id": 1, "lines": [], "note": {"string": "", "null": null}}"#,
+            "Order.note: expected one of",
+        ),
     ] {
         let error = transcoder.write_avro(json, &mut out).unwrap_err().to_string();
         assert!(error.contains(expected) && out == [9], "{error}");
@@ -100,4 +109,69 @@ fn values_that_take_no_bytes_cannot_print_without_end() {
             .kind(),
         ErrorKind::Limit
     );
+}
+
+/// Short texts from JSON's own pieces, most of them slightly wrong.
+#[test]
+fn the_syntax_that_is_taken_and_its_values_are_serde_jsons() {
+    fn agree<T: Avro + avro_wire::serde::de::DeserializeOwned>(
+        transcoder: &Transcoder,
+        json: &str,
+    ) -> usize {
+        let expected = serde_json::from_str::<T>(json).ok().map(|value| value.to_avro().unwrap());
+        assert_eq!(transcoder.to_avro(json).ok(), expected, "{json}");
+        expected.is_some().into()
+    }
+    const PIECES: [&str; 24] = [
+        "0",
+        "1",
+        "7",
+        "12345678",
+        "922337203685477580",
+        "-1",
+        "+",
+        ".",
+        ".5",
+        "e",
+        "E-2",
+        ",",
+        " ",
+        "\n",
+        "\u{a0}",
+        "/**/",
+        "null",
+        "]",
+        "\"",
+        "\"a\"",
+        r"\u00e9",
+        r"\n",
+        "\\",
+        "я",
+    ];
+    let schemas = [Vec::<Option<i64>>::schema(), Vec::<f64>::schema(), Vec::<String>::schema()];
+    let [longs, doubles, strings] = schemas.map(Transcoder::plain);
+    let (mut rng, mut taken) = (fastrand::Rng::with_seed(1), [0; 3]);
+    for _ in 0..30_000 {
+        let inner: String = (0..rng.u8(..5)).filter_map(|_| rng.choice(PIECES)).collect();
+        let padding = " ".repeat(rng.usize(..20));
+        taken[0] += agree::<Vec<Option<i64>>>(&longs, &format!("[{inner}]{padding}"));
+        taken[1] += agree::<Vec<f64>>(&doubles, &format!("[{inner}]{padding}"));
+        taken[2] += agree::<Vec<String>>(&strings, &format!("[\"{padding}{inner}\"]"));
+    }
+    assert!(taken.iter().all(|count| (5_000..25_000).contains(count)), "{taken:?}");
+}
+
+#[test]
+fn the_order_of_members_and_the_layout_change_nothing() {
+    let mut order = order();
+    order.lines = order.lines.iter().cycle().take(70).cloned().collect();
+    order.tags = (0..70).map(|number| (format!("tag {number}"), "\"\t".into())).collect();
+    // serde_json's `Value` sorts the fields by name.
+    let json = format!("{:#}", serde_json::to_value(&order).unwrap()).replace("\"tag 0\"", "\"z\"");
+    order
+        .tags
+        .pop_first()
+        .into_iter()
+        .for_each(|(_, value)| drop(order.tags.insert("z".into(), value)));
+    assert_eq!(Transcoder::plain(Order::schema()).to_avro(&json), order.to_avro());
 }

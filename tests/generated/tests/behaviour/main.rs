@@ -3,6 +3,8 @@
 mod allocation;
 mod apache;
 mod bad_bytes;
+#[cfg(target_os = "linux")]
+mod capped;
 mod containers;
 mod decimals;
 mod evolution;
@@ -13,6 +15,7 @@ mod properties;
 mod random;
 mod serde_formats;
 mod times;
+mod versions;
 
 use avro_wire::prelude::*;
 use generated::shop::{Line, Order, Status};

@@ -90,7 +90,7 @@ fn without_findings_every_value_resolves() {
         let mut resolved = 0;
         let mut reused = random::value(T::schema(), rng).map(|first| T::from_avro(&first).unwrap());
         for _ in 0..150 {
-            let Some(writer) = random::version(T::schema(), rng) else { continue };
+            let Some(writer) = crate::versions::version(T::schema(), rng) else { continue };
             let findings = Level::Backward.check(T::schema(), [(1, &writer)]);
             let worst =
                 findings.iter().map(|finding| finding.class).min().unwrap_or(Class::Warning);

@@ -1,0 +1,95 @@
+//! A JSON scalar to bytes. A number comes as its digits, so that nothing is rounded twice.
+
+use std::str::FromStr;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use jsonc_parser::tokens::Token;
+
+use super::logical;
+use super::shape::{Dialect, Shape};
+use crate::encoder::Encoder;
+use crate::error::{Error, Excerpt, Result};
+
+/// Writes `token`, or says why it is not of this shape.
+#[inline(never)]
+pub(super) fn write(
+    shape: &Shape,
+    dialect: Dialect,
+    token: &Token<'_>,
+    encoder: &mut Encoder<'_>,
+) -> Result<()> {
+    match (shape, token) {
+        (Shape::Null, Token::Null) => {}
+        (Shape::Boolean, Token::Boolean(truth)) => encoder.fixed([(*truth).into()]),
+        (Shape::Int, _) => encoder.int(integer(token, "a whole number that fits 32 bits")?),
+        (Shape::Long, _) => encoder.long(integer(token, "a whole number that fits 64 bits")?),
+        (Shape::Float, _) => {
+            encoder.fixed(float::<f32>(token, "a number in a float's range")?.to_le_bytes())
+        }
+        (Shape::Double, _) => {
+            encoder.fixed(float::<f64>(token, "a number in a double's range")?.to_le_bytes())
+        }
+        (Shape::String, Token::String(text)) => encoder.bytes(text.as_bytes()),
+        (Shape::Enum(names), Token::String(text)) => encoder.index(names.find(text, "symbol")?),
+        (Shape::Bytes(size), Token::String(text)) => {
+            let bytes = match dialect {
+                Dialect::Plain => STANDARD.decode(&**text).map_err(|_| "base64"),
+                _ => text
+                    .chars()
+                    .map(u8::try_from)
+                    .collect::<Result<_, _>>()
+                    .map_err(|_| r"a character from \u0000 to \u00ff per byte"),
+            };
+            let bytes = bytes.map_err(|expected| mismatch(expected, token))?;
+            match *size {
+                None => encoder.bytes(&bytes),
+                Some(size) => encoder.fixed_of_size(size, &bytes)?,
+            }
+        }
+        (Shape::Logical(logical, size), Token::String(text)) => {
+            logical::write(*logical, *size, text, false, encoder)?
+        }
+        (Shape::Logical(logical, size), Token::Number(digits)) => {
+            logical::write(*logical, *size, digits, true, encoder)?
+        }
+        (Shape::Null, _) => return Err(mismatch("null", token)),
+        (Shape::Boolean, _) => return Err(mismatch("true or false", token)),
+        (Shape::Array(_), _) => return Err(mismatch("an array", token)),
+        (Shape::Map(_) | Shape::Record { .. }, _) => return Err(mismatch("an object", token)),
+        _ => return Err(mismatch("a string", token)),
+    }
+    Ok(())
+}
+
+fn integer<T: FromStr>(token: &Token<'_>, expected: &str) -> Result<T> {
+    let number = if let Token::Number(digits) = token { digits.parse().ok() } else { None };
+    number.ok_or_else(|| mismatch(expected, token))
+}
+
+fn float<T: FromStr + Into<f64> + Copy>(token: &Token<'_>, expected: &str) -> Result<T> {
+    let number = match token {
+        Token::Number(digits) => {
+            digits.parse().ok().filter(|number: &T| (*number).into().is_finite())
+        }
+        Token::String(word) if ["NaN", "Infinity", "-Infinity"].contains(&&**word) => {
+            word.parse().ok()
+        }
+        _ => None,
+    };
+    number.ok_or_else(|| mismatch(expected, token))
+}
+
+#[cold]
+pub(super) fn mismatch(expected: &str, token: &Token<'_>) -> Error {
+    let found = match token {
+        Token::String(text) => format!("the string {}", Excerpt(text)),
+        Token::Number(digits) => {
+            format!("the number {}", Excerpt(digits).to_string().trim_matches('"'))
+        }
+        Token::OpenBracket => "an array".into(),
+        Token::OpenBrace => "an object".into(),
+        keyword => keyword.as_str().into(),
+    };
+    Error::malformed(format_args!("expected {expected}, not {found}"))
+}
