@@ -10,23 +10,35 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     let out = std::env::var("OUT_DIR")?;
     std::fs::write(format!("{out}/wide.rs"), wide_types())?;
-    Ok(std::fs::write(format!("{out}/own_races.rs"), own_races()?)?)
+    Ok(std::fs::write(format!("{out}/random_races.rs"), random_races(&out)?)?)
 }
 
-/// A race for some of the types in each folder that `BENCH_SCHEMAS` lists.
-fn own_races() -> Result<String, avro_codegen::Error> {
+/// A race for a record of 1,000 fields, and for some types of each folder that `BENCH_SCHEMAS` lists.
+fn random_races(out: &str) -> Result<String, Box<dyn std::error::Error>> {
     const TYPES_PER_FOLDER: usize = 4;
+    const TYPES: [&str; 4] = [r#""long""#, r#""string""#, r#""double""#, r#"["null","string"]"#];
+    let field =
+        |number: usize| format!(r#"{{"name":"field_{number}","type":{}}}"#, TYPES[number % 4]);
+    let (fields, thousand) =
+        (Vec::from_iter((0..1000).map(field)).join(","), format!("{out}/thousand.avsc"));
+    std::fs::write(
+        &thousand,
+        format!(r#"{{"type":"record","name":"ThousandFields","fields":[{fields}]}}"#),
+    )?;
+
     println!("cargo::rerun-if-env-changed=BENCH_SCHEMAS");
-    let (folders, mut code) = (std::env::var_os("BENCH_SCHEMAS"), String::new());
-    for (number, folder) in folders.iter().flat_map(std::env::split_paths).enumerate() {
-        let file = format!("own_{number}.rs");
-        let generated = avro_codegen::Config::new().file_name(&file).compile([folder])?;
-        code += &format!("mod own_{number} {{ avro_wire::include_avro!({file:?}); }}");
+    let folders =
+        Vec::from_iter(std::env::var_os("BENCH_SCHEMAS").iter().flat_map(std::env::split_paths));
+    folders.iter().for_each(|folder| println!("cargo::rerun-if-changed={}", folder.display()));
+    let mut code = String::new();
+    for (number, path) in [thousand.into()].into_iter().chain(folders).enumerate() {
+        let generated = avro_codegen::Config::new().generate([path])?;
+        code += &format!("mod set_{number} {{ {} }}", generated.code());
         for each in
             generated.types().step_by(generated.types().len().div_ceil(TYPES_PER_FOLDER).max(1))
         {
             code += &format!(
-                "race_random::<own_{number}::{}>({:?});",
+                "race_random::<set_{number}::{}>({:?});",
                 each.rust_path(),
                 each.avro_name()
             );

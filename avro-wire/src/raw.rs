@@ -66,18 +66,27 @@ fn is_short_ascii(bytes: &[u8]) -> bool {
     narrow & 0x8080_8080 == 0 && u128::from_ne_bytes(seen) & u128::from_ne_bytes([0x80; 16]) == 0
 }
 
-/// simdutf8 hands inputs below 64 bytes to `std`, which branches on every character. Padding
-/// them with NULs keeps them on the vector path.
+/// simdutf8 hands inputs below 64 bytes to `std`, which branches on every character, and itself
+/// branches on the length and on whether a block is ASCII. Padding gives short text one path.
 #[inline(never)]
 fn is_utf8(bytes: &[u8]) -> bool {
-    let mut padded = [0; 64];
-    match padded.get_mut(..bytes.len()) {
-        Some(start) => {
-            start.copy_from_slice(bytes);
-            simdutf8::basic::from_utf8(&padded).is_ok()
-        }
-        None => simdutf8::basic::from_utf8(bytes).is_ok(),
+    const PADDING: [u8; SHORT] = {
+        let mut padding = [0; SHORT];
+        [padding[SHORT - 2], padding[SHORT - 1]] = *"é".as_bytes().first_chunk().unwrap();
+        padding
+    };
+    if bytes.len() > SHORT - 2 {
+        return simdutf8::basic::from_utf8(bytes).is_ok();
     }
+    let mut padded = PADDING;
+    cover(
+        bytes.len(),
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        |offset, width| {
+            padded[offset..offset + width].copy_from_slice(&bytes[offset..offset + width])
+        },
+    );
+    simdutf8::basic::from_utf8(&padded).is_ok()
 }
 
 /// As `out.extend_from_slice(bytes)`, but with short copies inlined in place of `memcpy`.
@@ -184,6 +193,17 @@ pub(crate) fn append_string(out: &mut String, text: &str) {
     append(unsafe { out.as_mut_vec() }, text.as_bytes());
 }
 
+/// Appends the first `length` bytes of `word`, lowest first, each without its high bit.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn append_ascii(out: &mut String, word: u64, length: usize) {
+    // SAFETY: bytes without their high bit are ASCII, which keeps the string UTF-8.
+    append_prefix(
+        unsafe { out.as_mut_vec() },
+        (word & 0x7f7f_7f7f_7f7f_7f7f).to_le_bytes(),
+        length,
+    );
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -246,7 +266,8 @@ mod tests {
             overwrite_string(&mut out, &text);
             assert_eq!(out, text);
             append_string(&mut out, &text);
-            assert_eq!(out, text.repeat(2));
+            append_ascii(&mut out, u64::from_le_bytes(*b"abcd\xe5fgh"), room % 9);
+            assert_eq!(out, text.repeat(2) + &"abcdefgh"[..room % 9]);
         }
     }
 }

@@ -80,7 +80,6 @@ pub fn run() {
         "38 digits",
         data::records(|rng| Ledger { debit: amount(rng), credit: amount(rng) }),
     );
-    include!(concat!(env!("OUT_DIR"), "/own_races.rs"));
     for (name, items) in [("1 MB", 83_000), ("10 MB", 830_000)] {
         let order = written::Order {
             items: (0..items).map(|_| data::text(rng, 6..=16)).collect(),
@@ -88,10 +87,10 @@ pub fn run() {
         };
         race::<_, peers::Order<String>>(name, vec![order]);
     }
+    include!(concat!(env!("OUT_DIR"), "/random_races.rs"));
 }
 
 /// The peers go through the generated type's serde impls, if they can.
-#[allow(dead_code, reason = "only `BENCH_SCHEMAS` gives it callers")]
 fn race_random<T: Avro + Clone + Serialize + DeserializeOwned>(name: &'static str) {
     let rng = &mut Rng::with_seed(1);
     let values = (0..1024).filter_map(|_| random::value(T::schema(), rng));

@@ -56,10 +56,10 @@ impl Blocks {
         Error::limit("the block inflates to too many bytes", self.limit, "max_memory")
     }
 
-    /// Makes room for up to `wanted` bytes in all, and returns for how many. A vector that doubled by
-    /// itself could take twice the limit.
+    /// Makes room for `wanted` bytes in all, or for one past the limit, and returns for how many. A
+    /// vector that doubled by itself could take twice the limit.
     fn make_room(self, out: &mut Vec<u8>, wanted: usize) -> usize {
-        let room = wanted.min(self.limit.saturating_add(1));
+        let room = if wanted < self.limit { wanted } else { self.limit.saturating_add(1) };
         out.reserve_exact(room - out.len());
         room
     }

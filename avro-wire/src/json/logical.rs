@@ -52,7 +52,8 @@ pub(super) fn print(
         let start = out.len();
         quote(Direct.read_new::<T, Plain>(decoder)?, out);
         if let Ok(beyond_calendar) = out[start + 1..out.len() - 1].parse::<i64>() {
-            out.replace_range(start.., itoa::Buffer::new().format(beyond_calendar));
+            out.truncate(start);
+            super::digits::write(beyond_calendar, out);
         }
         Ok(())
     }

@@ -10,6 +10,7 @@
 //! # Ok::<(), avro_wire::Error>(())
 //! ```
 
+mod digits;
 mod logical;
 mod parse;
 mod print;

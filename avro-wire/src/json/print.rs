@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::shape::{Dialect, Field, Names, Shape};
-use super::{Transcoder, logical, span};
+use super::{Transcoder, digits, logical, span};
 use crate::codec::{Direct, Reading};
 use crate::decoder::Decoder;
 use crate::error::{Error, Result};
@@ -31,8 +31,8 @@ impl Printer<'_> {
         }
         match &shapes[shape] {
             Shape::Null => self.out.push_str("null"),
-            Shape::Int => self.push(itoa::Buffer::new().format(decoder.int()?)),
-            Shape::Long => self.push(itoa::Buffer::new().format(decoder.long()?)),
+            Shape::Int => digits::write(decoder.int()?.into(), self.out),
+            Shape::Long => digits::write(decoder.long()?, self.out),
             Shape::Double => self.double(f64::from_le_bytes(*decoder.fixed()?)),
             Shape::String => drop(self.string(decoder)?),
             Shape::Boolean => {
@@ -141,7 +141,7 @@ impl Printer<'_> {
     #[inline]
     fn double(&mut self, value: f64) {
         if value.is_finite() {
-            return self.push(zmij::Buffer::new().format_finite(value));
+            return self.out.push_str(zmij::Buffer::new().format_finite(value));
         }
         self.out.push_str(match value {
             f64::INFINITY => "\"Infinity\"",

@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions};
 
+use super::{digits, span};
 use crate::error::{Error, Result};
 
 const STRICT: ScannerOptions = ScannerOptions {
@@ -103,7 +104,7 @@ impl<'j> Tokens<'j> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn plain_string(&mut self) -> Option<&'j str> {
         let [b'"', content @ ..] = self.rest() else { return None };
-        let length = super::span(content, |byte| (byte < 0x20) | (byte == b'"') | (byte == b'\\'));
+        let length = span(content, |byte| (byte < 0x20) | (byte == b'"') | (byte == b'\\'));
         if content.get(length) != Some(&b'"') {
             return None;
         }
@@ -117,7 +118,7 @@ impl<'j> Tokens<'j> {
     pub fn integer<T: TryFrom<i64>>(&mut self) -> Option<T> {
         let rest = self.rest();
         let sign = usize::from(*rest.first()? == b'-');
-        let (magnitude, length) = whole_part(&rest[sign..])?;
+        let (magnitude, length) = digits::read(&rest[sign..])?;
         if matches!(rest.get(sign + length), Some(b'.' | b'e' | b'E')) {
             return None;
         }
@@ -132,9 +133,9 @@ impl<'j> Tokens<'j> {
     pub fn number(&mut self) -> Option<&'j str> {
         let rest = self.rest();
         let sign = usize::from(*rest.first()? == b'-');
-        let mut length = sign + whole_part(&rest[sign..])?.1;
+        let mut length = sign + digits::read(&rest[sign..])?.1;
         if let [b'.', fraction @ ..] = &rest[length..] {
-            let digits = super::span(fraction, |byte| !byte.is_ascii_digit());
+            let digits = span(fraction, |byte| !byte.is_ascii_digit());
             length += 1 + (digits > 0).then_some(digits)?;
         }
         if matches!(rest.get(length), Some(b'e' | b'E')) {
@@ -172,36 +173,6 @@ impl<'j> Tokens<'j> {
 
     pub fn require_end(&mut self) -> Result<()> {
         self.peek().map_or(Ok(()), |_| Err(not_json("there is more after the value")))
-    }
-}
-
-/// The value and the length of the 1 to 19 digits that `bytes` start with, unless a needless zero
-/// leads them. It takes eight at a time, as their number is unpredictable.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn whole_part(bytes: &[u8]) -> Option<(u64, usize)> {
-    const EACH_BYTE: u64 = u64::MAX / 0xff;
-    const POWERS_OF_TEN: [u64; 9] =
-        [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
-    let (mut value, mut length) = (0_u64, 0);
-    loop {
-        let rest = &bytes[length..];
-        let word = rest.first_chunk().map_or_else(
-            || rest.iter().rfold(0, |word, byte| word << 8 | u64::from(*byte)),
-            |word| u64::from_le_bytes(*word),
-        ) ^ (EACH_BYTE * u64::from(b'0'));
-        let above_nine = (word | word.wrapping_add(EACH_BYTE * (0x7f - 9))) & (EACH_BYTE * 0x80);
-        let count = above_nine.trailing_zeros() / 8;
-        // Neighbours merge into numbers of two, four and eight digits.
-        let ones = word.unbounded_shl(64 - 8 * count);
-        let twos = (ones * 10 + (ones >> 8)) & 0x00ff_00ff_00ff_00ff;
-        let fours = (twos.wrapping_mul(100) + (twos >> 16)) & 0x0000_ffff_0000_ffff;
-        let eight = (fours.wrapping_mul(10_000) + (fours >> 32)) & 0xffff_ffff;
-        value = value.wrapping_mul(POWERS_OF_TEN[count as usize]).wrapping_add(eight);
-        length += count as usize;
-        if count < 8 || length > 19 {
-            let is_valid = (1..=19).contains(&length) && (length == 1) | (bytes[0] != b'0');
-            return is_valid.then_some((value, length));
-        }
     }
 }
 

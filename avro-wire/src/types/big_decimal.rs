@@ -41,6 +41,19 @@ impl Exact for BigDecimal {
         Ok(Self::new(digits, scale.into()))
     }
 
+    #[inline]
+    fn set_unscaled(&mut self, unscaled: &[u8], writer_scale: u32, scale: u32) -> Result<()> {
+        let Some(value) = narrow(unscaled)?.filter(|_| scale == writer_scale) else {
+            return Self::from_unscaled(unscaled, writer_scale, scale).map(|value| *self = value);
+        };
+        let (mut digits, _) = std::mem::take(self).into_bigint_and_exponent();
+        let words = [0, 32, 64, 96].map(|shift| (value.unsigned_abs() >> shift) as u32);
+        digits.assign_from_slice([Sign::Plus, Sign::Minus][usize::from(value < 0)], &words);
+        *self = Self::new(digits, scale.into());
+        Ok(())
+    }
+
+    #[inline]
     fn from_small(unscaled: i64, scale: u32) -> Self {
         Self::new(unscaled.into(), scale.into())
     }

@@ -31,6 +31,12 @@ pub trait Exact: Sized + Default {
     /// The number that `unscaled` stands for at `writer_scale`, at the reader's `scale`.
     fn from_unscaled(unscaled: &[u8], writer_scale: u32, scale: u32) -> Result<Self>;
 
+    /// Becomes that number, in the heap that it has.
+    #[inline]
+    fn set_unscaled(&mut self, unscaled: &[u8], writer_scale: u32, scale: u32) -> Result<()> {
+        Self::from_unscaled(unscaled, writer_scale, scale).map(|value| *self = value)
+    }
+
     /// The number that a small `unscaled` stands for at `scale`.
     fn from_small(unscaled: i64, scale: u32) -> Self;
 
@@ -72,8 +78,7 @@ fn read_any<T: Exact>(
 ) -> Result<()> {
     let unscaled = if layout.size == 0 { decoder.bytes()? } else { decoder.take(layout.size)? };
     decoder.charge(T::heap_size(unscaled))?;
-    *value = T::from_unscaled(unscaled, writer_scale, layout.scale)?;
-    Ok(())
+    value.set_unscaled(unscaled, writer_scale, layout.scale)
 }
 
 macro_rules! decimal_codec {

@@ -20,7 +20,7 @@ own_view!(Vec<u8>, Fixed<N>, const N: usize);
 macro_rules! length_prefixed {
     ($owned:ty, $borrowed:ty) => {
         impl Encode for $owned {
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
                 encoder.bytes(self.as_ref());
                 Ok(())

@@ -2,7 +2,7 @@
 
 use allocation_counter::measure;
 use avro_wire::prelude::*;
-use avro_wire::{Resolver, Schema};
+use avro_wire::{BigDecimal, Resolver, Schema};
 use generated::basic::Arrays;
 use generated::shop::{Line, LineRef, Order};
 
@@ -28,6 +28,17 @@ fn decoding_a_record_of_the_same_size_in_place_allocates_nothing() {
         (Order::from_avro(&order().to_avro().unwrap()).unwrap(), other.to_avro().unwrap());
     assert_eq!(measure(|| value.decode_in_place(&bytes).unwrap()).count_total, 0);
     assert_eq!(value, other);
+}
+
+#[test]
+fn a_wide_decimal_is_decoded_into_the_digits_that_it_has() {
+    #[derive(AvroSchema)]
+    struct Wide(#[avro(precision = 38, scale = 9)] BigDecimal);
+    let [mut value, other] = ["12345678901234567890.5", "-98765432109876543210.5"]
+        .map(|text| Wide(text.parse().unwrap()));
+    let bytes = other.to_avro().unwrap();
+    assert_eq!(measure(|| value.decode_in_place(&bytes).unwrap()).count_total, 0);
+    assert_eq!(value.0, other.0);
 }
 
 #[test]

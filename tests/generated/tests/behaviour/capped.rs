@@ -81,7 +81,8 @@ capped! {
         assert!(NullLast::from_avro(&longs(&[0, 200_000_000])).is_err());
     }
 
-    fn a_block_that_inflates_to_128_gibibytes_is_refused(mebibytes: 384) {
+    fn a_block_that_inflates_to_128_gibibytes_is_refused(mebibytes: 448) {
+        // While the buffer grows to the limit, the cap counts its old half too.
         let header = Options::new().codec(Codec::Zstandard).create::<i32, _>(Vec::new());
         let header = header.unwrap().finish().unwrap();
         // A Zstandard frame (RFC 8878) in which four bytes stand for 128 KiB of zeros.

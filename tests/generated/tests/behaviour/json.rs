@@ -175,3 +175,16 @@ fn the_order_of_members_and_the_layout_change_nothing() {
         .for_each(|(_, value)| drop(order.tags.insert("z".into(), value)));
     assert_eq!(Transcoder::plain(Order::schema()).to_avro(&json), order.to_avro());
 }
+
+#[test]
+fn whole_numbers_of_every_width_are_spelled_as_std_spells_them() {
+    let (transcoder, mut rng) = (Transcoder::new(i64::schema()), fastrand::Rng::with_seed(1));
+    let powers = (0..19).flat_map(|zeros| [10_i64.pow(zeros), 1 - 10_i64.pow(zeros)]);
+    let in_each_lane = (0..10_000).map(|four_digits| four_digits * 10_001);
+    let random = (0..10_000).map(|_| rng.i64(..) >> rng.u8(..64));
+    for value in powers.chain(in_each_lane).chain(random).chain([i64::MIN, i64::MAX]) {
+        let bytes = value.to_avro().unwrap();
+        assert_eq!(transcoder.to_json(&bytes), Ok(value.to_string()));
+        assert_eq!(transcoder.to_avro(&value.to_string()), Ok(bytes));
+    }
+}
