@@ -3,8 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::resolution::{self, Direction, Finding};
-use crate::{Schema, closest};
+use crate::resolution::{self, Comparison, Direction, Finding};
+use crate::{Graph, NodeId, Schema, closest};
 
 /// A Schema Registry's compatibility level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -85,19 +85,40 @@ impl Level {
         let mut versions: Vec<_> = versions.into_iter().collect();
         versions.sort_by_key(|(number, _)| std::cmp::Reverse(*number));
         versions.truncate(if self.is_transitive() { usize::MAX } else { 1 });
-        let mut findings = Vec::new();
-        for (number, version) in versions {
-            for &direction in self.directions() {
-                let found = match direction {
-                    Direction::Backward => resolution::findings(version, schema, direction),
-                    Direction::Forward => resolution::findings(schema, version, direction),
-                };
-                findings.extend(
-                    found.into_iter().map(|finding| Finding { version: Some(number), ..finding }),
-                );
+        let check = |(number, version): (u32, &Schema)| {
+            let comparisons = self.check_pairs(
+                version.graph(),
+                schema.graph(),
+                &[(version.root(), schema.root())],
+            );
+            let findings = comparisons.into_iter().flat_map(|comparison| comparison.findings);
+            findings.map(move |finding| Finding { version: Some(number), ..finding })
+        };
+        versions.into_iter().flat_map(check).collect()
+    }
+
+    /// Compares each pair of an old type and a new one. What several of them contain is compared once.
+    pub fn check_pairs(
+        self,
+        old: &Graph,
+        new: &Graph,
+        pairs: &[(NodeId, NodeId)],
+    ) -> Vec<Comparison> {
+        let mut all = vec![Comparison { findings: Vec::new(), is_compatible: true }; pairs.len()];
+        for &direction in self.directions() {
+            let pairs = pairs.iter().copied();
+            let compared = match direction {
+                Direction::Backward => resolution::compare(old, new, pairs, direction),
+                Direction::Forward => {
+                    resolution::compare(new, old, pairs.map(|(old, new)| (new, old)), direction)
+                }
+            };
+            for (all, one) in all.iter_mut().zip(compared) {
+                all.findings.extend(one.findings);
+                all.is_compatible &= one.is_compatible;
             }
         }
-        findings
+        all
     }
 }
 

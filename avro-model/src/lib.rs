@@ -10,6 +10,7 @@
 //! ```
 
 mod compatibility;
+mod components;
 mod defaults;
 mod diagnostic;
 #[cfg(feature = "files")]

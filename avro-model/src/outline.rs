@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 
+use crate::components::components;
 use crate::print::{Style, print};
 use crate::{Graph, Kind, Logical, NodeId, crc64_avro};
 
@@ -143,8 +144,7 @@ impl Outline {
 pub struct Outlines<'g> {
     graph: &'g Graph,
     positions: HashMap<NodeId, usize>,
-    /// For each named type, the hash of its own definition and the named types in that.
-    definitions: Vec<(u64, Vec<usize>)>,
+    schema_hashes: Vec<u64>,
 }
 
 impl<'g> Outlines<'g> {
@@ -161,21 +161,23 @@ impl<'g> Outlines<'g> {
             }
             (mix(crc64_avro(print(graph, id, Style::OwnResolution).as_bytes()), 0), uses)
         };
-        let definitions = graph.named_types().map(|(_, id)| definition(id)).collect();
-        Self { graph, positions, definitions }
+        let (own_hashes, uses): (Vec<_>, Vec<_>) =
+            graph.named_types().map(|(_, id)| definition(id)).unzip();
+        let mut schema_hashes = vec![0; uses.len()];
+        // The types of a cycle reach the same ones and share a hash. Theirs are still zero here.
+        for component in components(&uses) {
+            let hash = |member: &usize| {
+                uses[*member].iter().map(|used| schema_hashes[*used]).fold(own_hashes[*member], mix)
+            };
+            let sum = component.iter().map(hash).fold(0, u64::wrapping_add);
+            component.iter().for_each(|member| schema_hashes[*member] = sum);
+        }
+        Self { graph, positions, schema_hashes }
     }
 
     /// A hash of all that resolution looks at, in a named type and in every type that it reaches.
     pub fn schema_hash(&self, named: NodeId) -> u64 {
-        let (mut pending, mut is_counted, mut sum) =
-            (vec![self.positions[&named]], vec![false; self.definitions.len()], 0_u64);
-        while let Some(position) = pending.pop() {
-            if !std::mem::replace(&mut is_counted[position], true) {
-                sum = sum.wrapping_add(self.definitions[position].0);
-                pending.extend(&self.definitions[position].1);
-            }
-        }
-        sum
+        self.schema_hashes[self.positions[&named]]
     }
 
     /// The hashes that a Rust type for `id` may have: a fixed can be a named type, or its bare value.

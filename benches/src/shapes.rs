@@ -93,7 +93,7 @@ pub fn run() {
 /// The peers go through the generated type's serde impls, if they can.
 fn race_random<T: Avro + Clone + Serialize + DeserializeOwned>(name: &'static str) {
     let rng = &mut Rng::with_seed(1);
-    let values = (0..1024).filter_map(|_| random::value(T::schema(), rng));
+    let values = (0..data::RECORDS).filter_map(|_| random::value(T::schema(), rng));
     let records: Vec<_> = values.map(|bytes| T::from_avro(&bytes).unwrap()).collect();
     let json = T::schema().canonical_form();
     let peers_agree = json.parse().is_ok_and(|fast| {

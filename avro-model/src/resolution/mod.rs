@@ -3,6 +3,7 @@
 //! One walk over the pair of schemas yields both the [`Plan`] that a decoder follows and the
 //! [`Finding`]s that a compatibility check reports, so the two cannot disagree.
 
+mod blame;
 mod finding;
 mod matching;
 mod meaning;
@@ -13,10 +14,10 @@ mod simplify;
 mod skips;
 
 pub use finding::{Class, Direction, Finding, Rule};
+pub(crate) use planner::compare;
 pub use skips::{Skip, SkipId, Skips};
 
 use crate::Schema;
-use planner::Purpose;
 
 /// How to read one writer's data as one reader's. It borrows the reader's defaults and names.
 #[derive(Debug)]
@@ -31,7 +32,7 @@ pub struct Plan<'r> {
 impl<'r> Plan<'r> {
     /// Plans the pair, in time near linear in their size.
     pub fn new(writer: &Schema, reader: &'r Schema) -> Self {
-        planner::plan(writer, reader, Direction::Backward, Purpose::Decoding)
+        planner::plan(writer, reader)
     }
 
     /// The step for the top-level type.
@@ -63,9 +64,13 @@ impl<'r> Plan<'r> {
     }
 }
 
-/// The findings for one pair, worded for the side that `direction` says is new.
-pub(crate) fn findings(writer: &Schema, reader: &Schema, direction: Direction) -> Vec<Finding> {
-    planner::plan(writer, reader, direction, Purpose::Checking).findings
+/// How one of several pairs of types compares.
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    /// What differs, less what was found in a type that an earlier pair also contains.
+    pub findings: Vec<Finding>,
+    /// Whether all that differs in the pair, whoever found it, is only a warning.
+    pub is_compatible: bool,
 }
 
 /// The position of a [`Step`] in its [`Plan`].

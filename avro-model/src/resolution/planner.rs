@@ -2,11 +2,12 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use super::blame::{Blame, Part};
 use super::finding::{Class, Difference, Direction, Finding, Rule};
 use super::matching::{Branches, Choice, names_match, promotes};
 use super::meaning::{self, Conversion};
 use super::path::{PathId, Paths, Segment};
-use super::{Number, Plan, Skips, Step, StepId, simplify};
+use super::{Comparison, Number, Plan, Skips, Step, StepId, simplify};
 use crate::{Graph, Kind, Location, Name, NodeId, Schema};
 
 /// A type pairs up with one or two others, unless many share an unqualified name, and then the
@@ -22,50 +23,32 @@ pub(super) enum Purpose {
     Checking,
 }
 
-pub(super) fn plan<'r>(
-    writer: &Schema,
-    reader: &'r Schema,
-    direction: Direction,
-    purpose: Purpose,
-) -> Plan<'r> {
-    let (writer_root, reader_root) =
-        (&writer.graph()[writer.root()], &reader.graph()[reader.root()]);
-    let mut planner = Planner {
-        writer: writer.graph(),
-        reader: reader.graph(),
-        direction,
-        purpose,
-        steps: vec![Step::Same],
-        skips: None,
-        aligned: Vec::new(),
-        findings: Vec::new(),
-        paths: Paths::new(reader.name().map_or(reader_root.kind.type_name(), Name::simple)),
-        named_pairs: HashMap::new(),
-        unions: HashMap::new(),
-        records: VecDeque::new(),
-        work_left: WORK_ALLOWED.0
-            + WORK_ALLOWED.1 * (writer.graph().nodes().len() + reader.graph().nodes().len()),
-    };
-    let place =
-        Place { path: PathId::ROOT, writer: &writer_root.location, reader: &reader_root.location };
-    let mut root = planner.pair(writer.root(), reader.root(), place);
-    while let Some((id, writer, reader, path)) = planner.records.pop_front() {
-        if planner
-            .spend(planner.writer[writer].fields().len() + planner.reader[reader].fields().len())
-        {
-            planner.steps[id.0] = planner.record(id, writer, reader, path);
-        }
-    }
-    if planner.work_left == 0 {
-        planner.findings.clear();
-        let message =
-            "too many pairs of types match by unqualified name to compare them all".into();
-        root = planner.refuse(Rule::TooComplex, message, "give the types distinct names", place);
-    }
+pub(super) fn plan<'r>(writer: &Schema, reader: &'r Schema) -> Plan<'r> {
+    let mut planner =
+        Planner::new(writer.graph(), reader.graph(), Direction::Backward, Purpose::Decoding);
+    let (root, _) = planner.walk(writer.root(), reader.root());
     let Planner { mut steps, findings, skips, aligned, .. } = planner;
     let refuses_everything = simplify::refuses_everything(&mut steps, root);
     let root = simplify::mark_unchanged(&mut steps, root, &aligned);
     Plan { steps, root, skips: skips.unwrap_or_default(), findings, refuses_everything }
+}
+
+/// Compares each pair of a writer's type and a reader's, worded for the side that `direction` says is new.
+pub(crate) fn compare(
+    writer: &Graph,
+    reader: &Graph,
+    pairs: impl Iterator<Item = (NodeId, NodeId)>,
+    direction: Direction,
+) -> Vec<Comparison> {
+    let mut planner = Planner::new(writer, reader, direction, Purpose::Checking);
+    let walk =
+        |(writer, reader)| (planner.walk(writer, reader).1, std::mem::take(&mut planner.findings));
+    let walked: Vec<_> = pairs.map(walk).collect();
+    let broken = planner.blame.solve();
+    walked
+        .into_iter()
+        .map(|(part, findings)| Comparison { findings, is_compatible: !broken.holds(part.0) })
+        .collect()
 }
 
 /// Where a pair of types is used: the fields that hold them, or the top-level types.
@@ -88,14 +71,64 @@ pub(super) struct Planner<'w, 'r> {
     pub aligned: Vec<StepId>,
     steps: Vec<Step<'r>>,
     findings: Vec<Finding>,
-    named_pairs: HashMap<(NodeId, NodeId), StepId>,
+    blame: Blame,
+    named_pairs: HashMap<(NodeId, NodeId), (StepId, Part)>,
     unions: HashMap<NodeId, Branches<'r>>,
     /// Records wait here, because references can chain deeper than the call stack allows.
-    records: VecDeque<(StepId, NodeId, NodeId, PathId)>,
+    records: VecDeque<(StepId, Part, NodeId, NodeId, PathId)>,
     work_left: usize,
 }
 
-impl<'r> Planner<'_, 'r> {
+impl<'w, 'r> Planner<'w, 'r> {
+    fn new(writer: &'w Graph, reader: &'r Graph, direction: Direction, purpose: Purpose) -> Self {
+        Self {
+            writer,
+            reader,
+            direction,
+            purpose,
+            steps: vec![Step::Same],
+            skips: None,
+            aligned: Vec::new(),
+            findings: Vec::new(),
+            paths: Paths::new(""),
+            blame: Blame::default(),
+            named_pairs: HashMap::new(),
+            unions: HashMap::new(),
+            records: VecDeque::new(),
+            work_left: WORK_ALLOWED.0
+                + WORK_ALLOWED.1 * (writer.nodes().len() + reader.nodes().len()),
+        }
+    }
+
+    /// Plans a pair of top-level types, and what they contain that no earlier walk has reached.
+    fn walk(&mut self, writer: NodeId, reader: NodeId) -> (StepId, Part) {
+        let (writer_root, reader_root, part) =
+            (&self.writer[writer], &self.reader[reader], self.blame.add_part());
+        self.paths =
+            Paths::new(reader_root.name().map_or(reader_root.kind.type_name(), Name::simple));
+        self.blame.current = part;
+        let place = Place {
+            path: PathId::ROOT,
+            writer: &writer_root.location,
+            reader: &reader_root.location,
+        };
+        let mut root = self.pair(writer, reader, place);
+        while let Some((id, record, writer, reader, path)) = self.records.pop_front() {
+            if self.spend(self.writer[writer].fields().len() + self.reader[reader].fields().len()) {
+                self.blame.current = record;
+                self.steps[id.0] = self.record(id, writer, reader, path);
+            }
+        }
+        if self.work_left == 0 {
+            self.findings.clear();
+            self.blame.current = part;
+            let message =
+                "too many pairs of types match by unqualified name to compare them all".into();
+            root = self.refuse(Rule::TooComplex, message, "give the types distinct names", place);
+        }
+        (root, part)
+    }
+
     fn push(&mut self, step: Step<'r>) -> StepId {
         self.steps.push(step);
         StepId(self.steps.len() - 1)
@@ -109,6 +142,9 @@ impl<'r> Planner<'_, 'r> {
 
     pub fn report(&mut self, difference: Difference, place: Place<'_>) {
         let Difference { class, rule, message, remedy } = difference;
+        if class != Class::Warning {
+            self.blame.add_break();
+        }
         let (writer, reader) = (place.writer.clone(), place.reader.clone());
         let (location, other_location) = match self.direction {
             Direction::Backward => (reader, writer),
@@ -229,9 +265,13 @@ impl<'r> Planner<'_, 'r> {
                 .choose(alias, "keep the name: readers know no alias for the new one".into());
             return self.refuse(Rule::NameMismatch, message, remedy, place);
         }
-        if let Some(&planned) = self.named_pairs.get(&(writer_id, reader_id)) {
+        if let Some(&(planned, part)) = self.named_pairs.get(&(writer_id, reader_id)) {
+            self.blame.add_use(part);
             return planned;
         }
+        let part = self.blame.add_part();
+        self.blame.add_use(part);
+        let user = std::mem::replace(&mut self.blame.current, part);
         let place = Place { path: place.path, writer: &writer.location, reader: &reader.location };
         let id = match (&writer.kind, &reader.kind) {
             (Kind::Fixed(from), Kind::Fixed(to)) if from == to => {
@@ -251,11 +291,12 @@ impl<'r> Planner<'_, 'r> {
             }
             _ => {
                 let id = self.push(Step::Same);
-                self.records.push_back((id, writer_id, reader_id, place.path));
+                self.records.push_back((id, part, writer_id, reader_id, place.path));
                 id
             }
         };
-        self.named_pairs.insert((writer_id, reader_id), id);
+        self.blame.current = user;
+        self.named_pairs.insert((writer_id, reader_id), (id, part));
         id
     }
 

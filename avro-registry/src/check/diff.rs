@@ -5,7 +5,7 @@ use std::path::Path;
 
 use avro_model::{Diagnostic, Level, Name, NodeId, Schema, SchemaSet};
 
-use super::judge;
+use super::judge::{self, Judged};
 use super::report::{Outcome, Problem, Report, Status, Verdict};
 
 /// Checks at `level` each type of `new` that `old` has too.
@@ -14,25 +14,18 @@ use super::report::{Outcome, Problem, Report, Status, Verdict};
 /// otherwise, and always if each side is one file.
 pub fn diff(old: &SchemaSet, new: &SchemaSet, level: Level) -> Report {
     let mut report = Report::default();
-    let (mut compared, mut seen) = (HashSet::new(), HashSet::new());
-    for (name, former, schema) in pairs(old, new) {
-        if !compared.insert((former.root(), schema.root())) {
-            continue;
-        }
-        let mut judged = judge::as_producer(&schema, &[(None, former)], level);
-        let status = if judged.iter().any(|each| each.fails) {
-            Status::Incompatible
-        } else {
-            Status::Compatible
-        };
-        // A type that others use would be reported once for each of them.
-        judged.retain(|each| {
-            seen.insert((
-                each.finding.direction,
-                each.finding.location.to_string(),
-                each.finding.message.clone(),
-            ))
-        });
+    let mut compared = HashSet::new();
+    let (names, roots): (Vec<_>, Vec<_>) = (pairs(old, new).into_iter())
+        .map(|(name, former, schema)| (name, (former.root(), schema.root())))
+        .filter(|(_, roots)| compared.insert(*roots))
+        .unzip();
+    for (name, comparison) in
+        names.into_iter().zip(level.check_pairs(old.graph(), new.graph(), &roots))
+    {
+        let status =
+            if comparison.is_compatible { Status::Compatible } else { Status::Incompatible };
+        let judged =
+            comparison.findings.into_iter().map(|finding| Judged::at(level, finding)).collect();
         report.problems.extend(judge::problems(&name, judged, false));
         report.verdicts.push(Verdict { subject: name, level: Some(level), status });
     }

@@ -18,6 +18,12 @@ pub(super) struct Judged {
     pub level: Option<Level>,
 }
 
+impl Judged {
+    pub fn at(level: Level, finding: Finding) -> Self {
+        Self { fails: finding.class != Class::Warning, level: Some(level), finding }
+    }
+}
+
 /// What `schema` changes for the versions that `level` covers.
 pub(super) fn as_producer(schema: &Schema, versions: Versions<'_>, level: Level) -> Vec<Judged> {
     let covered = versions.iter().take(if level.is_transitive() { usize::MAX } else { 1 });
@@ -27,13 +33,7 @@ pub(super) fn as_producer(schema: &Schema, versions: Versions<'_>, level: Level)
             finding
         })
     });
-    findings
-        .map(|finding| Judged {
-            fails: finding.class != Class::Warning,
-            level: Some(level),
-            finding,
-        })
-        .collect()
+    findings.map(|finding| Judged::at(level, finding)).collect()
 }
 
 /// Our reader converts what merely changed its meaning, so only the unreadable fails.

@@ -27,6 +27,30 @@ fn diff_compares_files_and_folders_at_a_level() {
 }
 
 #[test]
+fn a_break_is_reported_once_and_fails_every_type_that_contains_it() {
+    let shop = Shop::new("");
+    for (folder, cents) in [("old", "long"), ("new", "int")] {
+        for (name, content) in
+            [("A", "B"), ("B", "Money"), ("C", "A"), ("D", "int"), ("Money", cents)]
+        {
+            let fields = format!(
+                r#"{{"name": "next", "type": ["null", "{name}"]}}, {{"name": "x", "type": "{content}"}}"#
+            );
+            shop.write(
+                &format!("{folder}/{name}.avsc"),
+                &format!(r#"{{"type": "record", "name": "{name}", "fields": [{fields}]}}"#),
+            );
+        }
+    }
+    let run = shop.run("diff old new");
+    run.expect(
+        1,
+        &["A.x.x.x", "Incompatible B", "Incompatible C", "Compatible D", "Incompatible Money"],
+    );
+    assert_eq!(run.output.matches("[type-mismatch]").count(), 1);
+}
+
+#[test]
 fn a_commit_is_a_history_with_or_without_a_contract() {
     let shop = Shop::new(r#", level = "FULL""#);
     shop.write("schemas/.hidden.avsc", "not a schema").write("schemas/заказ 2.avsc", r#""int""#);
