@@ -4,12 +4,32 @@
 /// The lines of a doc comment, each with its leading space.
 pub(crate) fn lines(doc: &str) -> Vec<String> {
     // Indentation would start a code block, and so a doctest.
-    let line =
-        |line: &str| line.split_whitespace().map(|word| format!(" {}", escape(word))).collect();
-    doc.trim().replace("\r\n", "\n").split(['\n', '\r']).map(line).collect()
+    let line = |line: &str| match is_plain(line) {
+        true => format!(" {line}"),
+        false => line.split_whitespace().flat_map(|word| [" ".into(), escape(word)]).collect(),
+    };
+    doc.trim().lines().flat_map(|text| text.split('\r')).map(line).collect()
+}
+
+/// Whether these are words that need no escape, with single spaces between them. A build script is
+/// not optimized, so the loop makes no call.
+fn is_plain(text: &str) -> bool {
+    let (mut rest, mut last) = (text.as_bytes(), b' ');
+    while let [byte, later @ ..] = rest {
+        match (last, *byte) {
+            (b' ', b' ') | (b':', b'/') => return false,
+            (_, b'a'..=b'z' | b'A'..=b'Z' | b'+'..=b';' | b' ' | b'(' | b')' | b'\'' | b'"') => {}
+            _ => return false,
+        }
+        (rest, last) = (later, *byte);
+    }
+    last != b' '
 }
 
 fn escape(word: &str) -> String {
+    if is_plain(word) {
+        return word.to_owned();
+    }
     let mut escaped = String::with_capacity(word.len());
     let mut rest = word;
     while let Some(character) = rest.chars().next() {

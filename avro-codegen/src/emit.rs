@@ -326,6 +326,8 @@ fn attribute(name: &str, settings: Vec<TokenStream>) -> TokenStream {
 
 fn doc_comment(doc: Option<&str>) -> TokenStream {
     let lines = doc.filter(|doc| !doc.trim().is_empty()).map(docs::lines).unwrap_or_default();
+    // A raw string is quicker to make and to parse, and prints as the same comment.
+    let lines = lines.iter().map(|line| raw_string(line));
     quote!(#(#[doc = #lines])*)
 }
 
@@ -341,9 +343,9 @@ fn ident(name: &str) -> Ident {
 }
 
 /// JSON reads best without a backslash before each quote.
-fn raw_string(json: &str) -> Literal {
-    let delimiter =
-        ["#", "##", "###"].into_iter().find(|hashes| !json.contains(&format!("\"{hashes}")));
-    let raw = delimiter.and_then(|hashes| format!("r{hashes}\"{json}\"{hashes}").parse().ok());
-    raw.unwrap_or_else(|| Literal::string(json))
+fn raw_string(text: &str) -> Literal {
+    let fences = [("#", "\"#"), ("##", "\"##"), ("###", "\"###")];
+    let fence = fences.into_iter().find(|(_, end)| !text.contains(end));
+    let raw = fence.and_then(|(hashes, end)| format!("r{hashes}\"{text}{end}").parse().ok());
+    raw.unwrap_or_else(|| Literal::string(text))
 }

@@ -159,8 +159,15 @@ pub(crate) struct Quoted<'a>(pub &'a str);
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_char('"')?;
-        let mut written = 0;
-        for (at, character) in self.0.char_indices() {
+        // A build script is not optimized, so the usual text takes a loop that makes no call.
+        let mut rest = self.0.as_bytes();
+        while let [b' ' | b'!' | b'#'..=b'[' | b']'..=b'~', later @ ..] = rest {
+            rest = later;
+        }
+        let (plain, mut written) = (self.0.len() - rest.len(), 0);
+        for (at, character) in
+            self.0[plain..].char_indices().map(|(at, character)| (plain + at, character))
+        {
             if character != '"' && character != '\\' && !is_invisible(character) {
                 continue;
             }

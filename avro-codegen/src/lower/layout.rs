@@ -137,7 +137,7 @@ impl Layout {
         let Some(record) = graph[node].name() else {
             return self.place_unions_in(graph, node, &module, &stem, &stem);
         };
-        for field in graph[node].fields().iter().filter(|field| graph[field.node].named.is_none()) {
+        for field in graph[node].fields().iter().filter(|field| has_enum_union(graph, field.node)) {
             let wanted = format!("{stem}{}", Case::UpperCamel.apply(&field.name).trim_matches('_'));
             self.place_unions_in(
                 graph,
@@ -158,7 +158,7 @@ impl Layout {
         wanted: &str,
         selector: &str,
     ) {
-        let is_enum = matches!(graph[node].kind, Kind::Union(_)) && graph.nullable(node).is_none();
+        let is_enum = is_enum_union(graph, node);
         if is_enum && !self.positions.contains_key(&node) {
             let name = self.claim(module, wanted);
             self.add(Place {
@@ -182,4 +182,16 @@ impl Layout {
             self.place_unions_in(graph, child, module, &format!("{wanted}{suffix}"), selector);
         }
     }
+}
+
+/// Whether this is a union that an `Option` cannot stand for.
+fn is_enum_union(graph: &Graph, node: NodeId) -> bool {
+    matches!(graph[node].kind, Kind::Union(_)) && graph.nullable(node).is_none()
+}
+
+/// Whether an unnamed type is or holds such a union.
+fn has_enum_union(graph: &Graph, node: NodeId) -> bool {
+    let holds_one =
+        || graph[node].kind.children().into_iter().any(|child| has_enum_union(graph, child));
+    graph[node].named.is_none() && (is_enum_union(graph, node) || holds_one())
 }
