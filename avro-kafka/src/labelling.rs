@@ -56,7 +56,12 @@ impl Labeller {
                 let guid = self
                     .newest(&subject, |version| Ok(version.id == id))?
                     .and_then(|version| version.guid?.parse().ok());
-                Some(SchemaId::Guid(guid.ok_or_else(|| unregistered(format!("the registry gives no GUID for the id {id} in {subject}: use another `Framing`")))?))
+                Some(SchemaId::Guid(guid.ok_or_else(|| {
+                    unregistered(format!(
+                        "the registry gives no GUID for the id {id} in {subject}: use another \
+                         `Framing`"
+                    ))
+                })?))
             }
         };
         Ok(Label { id, in_header })
@@ -64,7 +69,13 @@ impl Labeller {
 
     fn subject(&self, schema: &dyn Written) -> Result<String> {
         let name = || {
-            schema.name().ok_or_else(|| unregistered("a record strategy needs a named type, and this value has none: use `Strategy::Topic`".into()))
+            schema.name().ok_or_else(|| {
+                unregistered(
+                    "a record strategy needs a named type, and this value has none: use \
+                     `Strategy::Topic`"
+                        .into(),
+                )
+            })
         };
         Ok(match (&self.strategy, self.part) {
             (Strategy::Topic, Part::Key) => format!("{}-key", self.topic),
@@ -97,7 +108,8 @@ impl Labeller {
         let subject = self.subject(schema)?;
         let missing = || {
             unregistered(format!(
-                "{subject} has no version with this schema: run `cargo avro register`, or choose `auto_register`"
+                "{subject} has no version with this schema: run `cargo avro register`, or choose \
+                 `auto_register`"
             ))
         };
         self.find(&subject, schema, false)?.ok_or_else(missing)

@@ -94,7 +94,9 @@ impl Diagnostic {
                 diagnostic.brief()
             }
         };
-        diagnostics.iter().enumerate().map(render).collect::<Vec<_>>().join("\n\n")
+        without_ci_commands(
+            &Vec::from_iter(diagnostics.iter().enumerate().map(render)).join("\n\n"),
+        )
     }
 
     fn render(&self, styled: bool) -> String {
@@ -135,7 +137,7 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.render(false))
+        f.write_str(&without_ci_commands(&self.render(false)))
     }
 }
 
@@ -149,7 +151,12 @@ pub fn as_plain_text(text: &str) -> String {
             plain.push(character);
         }
     }
-    plain
+    without_ci_commands(&plain)
+}
+
+/// CI runners take `##[` anywhere in a line of their log for the start of a command.
+fn without_ci_commands(text: &str) -> String {
+    text.replace("##[", "## [")
 }
 
 /// Everything that is wrong with a schema or a set of schemas.

@@ -183,6 +183,6 @@ impl fmt::Display for Quoted<'_> {
 }
 
 /// Control characters, and those that reorder text: rustc rejects the latter in a literal.
-pub(crate) fn is_invisible(character: char) -> bool {
+pub fn is_invisible(character: char) -> bool {
     character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

@@ -40,7 +40,7 @@ pub use diagnostic::{Diagnostic, SchemaError, Severity, as_plain_text};
 pub use files::{foreign_files, is_schema_file, read_schema_file, schema_files};
 pub use fingerprint::crc64_avro;
 pub use graph::{Field, FieldDefault, Graph, Kind, Named, Node, NodeId};
-pub use json::Json;
+pub use json::{Json, is_invisible};
 pub use logical::{Logical, TimeUnit};
 pub use name::Name;
 #[doc(hidden)]

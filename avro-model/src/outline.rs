@@ -119,8 +119,15 @@ impl Outline {
     #[must_use]
     pub const fn annotated(self, sets_logical: bool) -> Self {
         Self { is_logical: self.is_logical || sets_logical, ..self }
-.flawed_if(self.is_named, "a named type's properties belong to its own declaration: put `property` there")
-.flawed_if(self.is_logical && sets_logical, "this type has a logical type already, which its bytes follow: choose one with `unit` or another type")
+            .flawed_if(
+                self.is_named,
+                "a named type's properties belong to its own declaration: put `property` there",
+            )
+            .flawed_if(
+                self.is_logical && sets_logical,
+                "this type has a logical type already, which its bytes follow: choose one with \
+                 `unit` or another type",
+            )
     }
 
     /// This type, with a flaw if `is_flawed`.
@@ -135,8 +142,16 @@ impl Outline {
         while earlier < position && (this.branch == 0 || all[earlier].branch != this.branch) {
             earlier += 1;
         }
-        this.flawed_if(this.branches.is_some(), "a union cannot hold another union: give this variant named fields, which makes it a record")
-            .flawed_if(earlier < position, "an earlier variant has the same Avro type: give this one named fields, which makes it a record")
+        this.flawed_if(
+            this.branches.is_some(),
+            "a union cannot hold another union: give this variant named fields, which makes it a \
+             record",
+        )
+        .flawed_if(
+            earlier < position,
+            "an earlier variant has the same Avro type: give this one named fields, which makes \
+             it a record",
+        )
     }
 }
 

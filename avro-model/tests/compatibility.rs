@@ -197,8 +197,11 @@ fn namesakes_that_pair_up_quadratically_are_given_up_on() {
         avro_model::SchemaSet::parse(sources).unwrap().get("n0.Node").unwrap()
     };
     assert!(passes(Level::Backward, &ring(30), &ring(31)));
-    assert_eq!(
-        summary(&Level::Backward.check(&ring(3000), [(1, &ring(3001))])),
-        ["unreadable too-complex Node"]
-    );
+    let (old, new) = (ring(3001), ring(3000));
+    let null =
+        |ring: &Schema| ring.graph()[ring.graph()[ring.root()].fields()[0].node].kind.children()[0];
+    let pairs = [(old.root(), new.root()), (null(&old), null(&new))];
+    let compared = Level::Backward.check_pairs(old.graph(), new.graph(), &pairs);
+    assert_eq!(summary(&compared[0].findings), ["unreadable too-complex Node"]);
+    assert!(!compared[0].is_compatible && compared[1].is_compatible);
 }

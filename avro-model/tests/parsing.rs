@@ -50,8 +50,9 @@ fn canonical_form_follows_the_specification() {
 #[test]
 fn a_file_as_people_save_it_equals_a_clean_one() {
     let clean = record(r#"{"name": "f", "type": ["null", "R"]}"#);
-    let saved = "\u{feff}// a comment\r\n{\"type\": \"record\", \"name\": \"R\", \"doc\": null, \"namespace\": null, /* more */\r\n\
-        \"fields\": [{\"name\": \"f\", \"type\": [{\"type\": \"null\"}, {\"type\": \"R\"}]}]}\r\n";
+    let saved = "\u{feff}// a comment\r\n{\"type\": \"record\", \"name\": \"R\", \"doc\": null, \
+                 \"namespace\": null, /* more */\r\n\"fields\": [{\"name\": \"f\", \"type\": \
+                 [{\"type\": \"null\"}, {\"type\": \"R\"}]}]}\r\n";
     assert_eq!(Schema::parse(saved).unwrap().to_json(), Schema::parse(&clean).unwrap().to_json());
     assert_only(set(&[&format!("{clean}\n}}")]).unwrap().warnings(), "trailing-text", "remove it");
 }
@@ -99,8 +100,8 @@ fn repeated_definitions_may_differ_only_in_what_has_no_effect() {
 
 #[test]
 fn every_mistake_is_reported_at_once_with_its_place() {
-    let order = "{\"type\": \"record\", \"name\": \"Order\", \"fields\": [\n  {\"name\": \"id\", \"type\": \"lnog\"},\n  \
-        {\"name\": \"id\", \"type\": [\"int\", \"int\"]}\n]}";
+    let order = "{\"type\": \"record\", \"name\": \"Order\", \"fields\": [\n  {\"name\": \"id\", \
+                 \"type\": \"lnog\"},\n  {\"name\": \"id\", \"type\": [\"int\", \"int\"]}\n]}";
     let errors = set(&[order, r#"{"type": "enum", "name": "E"}"#, "{"]).unwrap_err();
     let places =
         errors.iter().map(|found| format!("{} {}", found.code, found.location.as_ref().unwrap()));
@@ -112,8 +113,9 @@ fn every_mistake_is_reported_at_once_with_its_place() {
     ];
     assert_eq!(Vec::from_iter(places.take(4)), expected);
     assert_eq!(errors[4].code, "invalid-json");
-    let rendered = "error[unknown-type]: unknown type `lnog`\n --> a.avsc:2:26\n  |\n\
-        2 |   {\"name\": \"id\", \"type\": \"lnog\"},\n  |                          ^^^^^^\n  |\n  = help: did you mean `long`?";
+    let rendered = "error[unknown-type]: unknown type `lnog`\n --> a.avsc:2:26\n  |\n2 |   \
+                    {\"name\": \"id\", \"type\": \"lnog\"},\n  |                          \
+                    ^^^^^^\n  |\n  = help: did you mean `long`?";
     assert_eq!(errors[0].to_string(), rendered);
 }
 

@@ -233,7 +233,8 @@ impl<'a> Decoder<'a> {
     fn too_many_items(&self, count: usize) -> Error {
         let left = self.rest.len();
         let excess = format!(
-            "{count} items are declared with {left} bytes left, too many even of items that take no bytes"
+            "{count} items are declared with {left} bytes left, too many even of items that take \
+             no bytes"
         );
         Error::limit(&excess, self.limits.max_empty_items, "max_empty_items")
     }
@@ -262,7 +263,8 @@ fn not_utf8(bytes: &[u8]) -> Error {
 #[inline(never)]
 fn trailing(left: usize, total: usize) -> Error {
     let message = format_args!(
-        "{left} of {total} bytes are left over after the value: was it written with another schema?"
+        "{left} of {total} bytes are left over after the value: was it written with another \
+         schema?"
     );
     Error::new(ErrorKind::TrailingBytes, message)
 }

@@ -16,7 +16,8 @@ use crate::{Schema, SchemaLimits};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no Avro type in the form `{F}`",
     note = "derive `AvroSchema` for it, or give the field `#[avro(with = ..)]` or `#[avro(skip)]`",
-    note = "a decimal needs `precision` and `scale`, and chrono and bytes need those features of avro-wire",
+    note = "a decimal needs `precision` and `scale`, and chrono and bytes need those features of \
+            avro-wire",
     note = "a `u8` must be spelled out in the field, and not come through an alias or a parameter"
 )]
 pub trait Describe<F = Plain> {
@@ -257,7 +258,8 @@ fn link(describe: Description) -> Schema {
         let field = &schema.graph()[schema.root()].fields()[position];
         assert!(
             field.encoded_default() == Some(&bytes),
-            "the default of {record}.{} reads back as another value: in a union, move its variant first",
+            "the default of {record}.{} reads back as another value: in a union, move its variant \
+             first",
             field.name
         );
     }

@@ -43,7 +43,8 @@ pub fn split(message: &[u8]) -> Result<(u64, &[u8]), Error> {
         Error::new(
             ErrorKind::Unframed,
             format_args!(
-                "this is not a single-object message: it does not start with c3 01 and a fingerprint"
+                "this is not a single-object message: it does not start with c3 01 and a \
+                 fingerprint"
             ),
         )
     };

@@ -147,11 +147,20 @@ where
     MODES.map(|mode| {
         // A library that lacks a mode, or is slower in it, decodes owned values instead.
         let fallback = if mode == "encode" { mode } else { "owned" };
-        let best = |library| times.best(&[&format!("{library} {mode}"), &format!("{library} {fallback}")]);
-        let (ours, apache, fast, prost) = (times.best(&[&format!("ours {mode}")]), best("apache"), best("fast"), best("prost"));
+        let best =
+            |library| times.best(&[&format!("{library} {mode}"), &format!("{library} {fallback}")]);
+        let (ours, apache, fast, prost) =
+            (times.best(&[&format!("ours {mode}")]), best("apache"), best("fast"), best("prost"));
         let (speed_up, over_prost) = (apache.min(fast) / ours, prost / ours);
-        let clone = if mode == "owned" { format!("{:.1}", times.best(&["ours clone"])) } else { String::new() };
-        println!("| {name:<9} | {bytes:>5} | {mode:<8} | {ours:>6.1} | {apache:>7.1} | {fast:>7.1} | {prost:>7.1} | {speed_up:>4.1}x | {over_prost:>4.1}x | {clone:>6} |");
+        let clone = if mode == "owned" {
+            format!("{:.1}", times.best(&["ours clone"]))
+        } else {
+            String::new()
+        };
+        println!(
+            "| {name:<9} | {bytes:>5} | {mode:<8} | {ours:>6.1} | {apache:>7.1} | {fast:>7.1} | \
+             {prost:>7.1} | {speed_up:>4.1}x | {over_prost:>4.1}x | {clone:>6} |"
+        );
         speed_up
     })
 }

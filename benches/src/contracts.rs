@@ -95,7 +95,8 @@ pub fn run(subjects: usize) {
     let [unchanged, edited, generate] =
         ["unchanged", "edited", "generate"].map(|name| times.best(&[name]) / 1e6);
     println!(
-        "| {subjects} | {generate:.0} | {unchanged:.0} | {edited:.0} | {online:.2} | {one_at_a_time:.1} | {:.1}x |",
+        "| {subjects} | {generate:.0} | {unchanged:.0} | {edited:.0} | {online:.2} | \
+         {one_at_a_time:.1} | {:.1}x |",
         one_at_a_time / online
     );
 }

@@ -53,7 +53,8 @@ pub fn run<T: Avro, Peer: Serialize + DeserializeOwned>(
     let [evolved, same, peer] = ["evolved", "same", "peer"].map(|name| times.best(&[name]));
     let (speed_up, overhead) = (peer / evolved, (evolved / same - 1.0) * 100.0);
     println!(
-        "| {name:<13} | {evolved:>6.1} | {same:>6.1} | {peer:>7.1} | {speed_up:>4.1}x | {overhead:>+4.0}% |"
+        "| {name:<13} | {evolved:>6.1} | {same:>6.1} | {peer:>7.1} | {speed_up:>4.1}x | \
+         {overhead:>+4.0}% |"
     );
 }
 

@@ -55,7 +55,8 @@ fn main() {
 
     if is_wanted("codec") {
         table(
-            "Workload | Bytes | Mode | Ours, ns | apache-avro | serde_avro_fast | prost | Over Avro peers | Over prost | `clone`, ns",
+            "Workload | Bytes | Mode | Ours, ns | apache-avro | serde_avro_fast | prost | Over \
+             Avro peers | Over prost | `clone`, ns",
         );
         let speed_ups = [
             codec::run::<_, Order<String>, Order<&str>, OrderTuple<String>, protobuf::Order>(
@@ -165,7 +166,8 @@ fn main() {
     }
     if is_wanted("contracts") {
         table(
-            "Subjects | Generating, ms | Offline, unchanged | Offline, all edited | Online, s | One at a time | Speed-up",
+            "Subjects | Generating, ms | Offline, unchanged | Offline, all edited | Online, s | \
+             One at a time | Speed-up",
         );
         [20, 200].into_iter().for_each(contracts::run);
     }

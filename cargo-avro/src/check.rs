@@ -22,7 +22,8 @@ pub fn against_lock(scope: &Scope) -> Result<Report> {
             "there is nothing to check against: {} does not exist",
             contract.lock_path().display()
         );
-        let help = "run `cargo avro pull` or `cargo avro snapshot`, or pass `--registry` or `--against GIT_REF`";
+        let help = "run `cargo avro pull` or `cargo avro snapshot`, or pass `--registry` or \
+                    `--against GIT_REF`";
         let lock =
             contract.load_lock()?.ok_or_else(|| failure("nothing-to-check", message, help))?;
         Ok(Check::new(contract, &schemas).against_lock(&lock))
@@ -111,7 +112,8 @@ pub fn require_work(report: Report) -> Result<Report> {
     if report.outcome() == Outcome::Compatible
         && report.verdicts.iter().all(|verdict| verdict.status == Status::Derived)
     {
-        let help = "list subjects and their types under [subjects] in avro.toml, which `cargo avro init` writes";
+        let help = "list subjects and their types under [subjects] in avro.toml, which `cargo \
+                    avro init` writes";
         return Err(failure(
             "nothing-to-check",
             "there is no subject with a schema file to check",

@@ -43,10 +43,11 @@ pub fn init(schemas: &[String], output: &mut Output) -> Result<Report> {
         .map(|(subject, name)| format!("{} = {}\n", subject.to_toml_key(), name.to_toml_value()))
         .collect();
     let text = format!(
-        "# Which types travel under which subjects. build.rs and `cargo avro` check them.\nschemas = {}\n\n\
-         [subjects]\n# A subject is usually its topic's name and `-value`. Rename these to match.\n{subjects}\
-         # payments-value = {{ type = \"com.example.Payment\", role = \"consumer\" }}\n\
-         # tips-value = {{ type = \"com.example.Tip\", level = \"FULL\", new = true }}\n",
+        "# Which types travel under which subjects. build.rs and `cargo avro` check \
+         them.\nschemas = {}\n\n[subjects]\n# A subject is usually its topic's name and `-value`. \
+         Rename these to match.\n{subjects}# payments-value = {{ type = \"com.example.Payment\", \
+         role = \"consumer\" }}\n# tips-value = {{ type = \"com.example.Tip\", level = \"FULL\", \
+         new = true }}\n",
         schemas.to_toml_value()
     );
     write_atomically(&path, &text)?;

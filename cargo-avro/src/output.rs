@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use anstream::{AutoStream, ColorChoice};
-use avro_model::{Diagnostic, Severity, as_plain_text};
+use avro_model::{Diagnostic, Severity, as_plain_text, is_invisible};
 use avro_registry::{Outcome, Problem, Report, Status, Verdict};
 use serde_json::{Value, json};
 
@@ -64,8 +64,13 @@ impl Output {
         if self.format == Format::Json {
             let subjects: Vec<_> = report.verdicts.iter().map(verdict_json).collect();
             let findings: Vec<_> = report.problems.iter().map(problem_json).collect();
-            let all = json!({"outcome": outcome_name(report.outcome()), "subjects": subjects, "findings": findings, "actions": self.actions});
-            let _ = writeln!(stdout, "{all:#}");
+            let all = json!({
+                "outcome": outcome_name(report.outcome()),
+                "subjects": subjects,
+                "findings": findings,
+                "actions": self.actions,
+            });
+            let _ = writeln!(stdout, "{}", inert_json(&all));
             return report.outcome();
         }
         let diagnostics = report.diagnostics();
@@ -105,11 +110,21 @@ impl Output {
 /// Like cargo's. The stream drops the colour unless it is a terminal.
 fn status_line(mut stream: impl Write, verb: &str, what: &str, is_good: bool) {
     let colour = if is_good { 32 } else { 31 };
-    let _ = writeln!(
-        stream,
-        "\x1b[1;{colour}m{verb:>14}\x1b[0m {}",
-        as_plain_text(what).replace("##[", "## [")
-    );
+    let _ = writeln!(stream, "\x1b[1;{colour}m{verb:>14}\x1b[0m {}", as_plain_text(what));
+}
+
+/// The same value, with escapes for whatever a terminal or a CI runner would act on.
+fn inert_json(value: &Value) -> String {
+    let mut json = String::new();
+    for character in format!("{value:#}").replace("##[", r"#\u0023[").chars() {
+        match character {
+            '\u{7f}'.. if is_invisible(character) => {
+                json += &format!("\\u{:04x}", u32::from(character))
+            }
+            _ => json.push(character),
+        }
+    }
+    json
 }
 
 fn describe(status: Status) -> (&'static str, Option<u32>) {
@@ -138,7 +153,12 @@ fn severity_name(diagnostic: &Diagnostic) -> &'static str {
 
 fn verdict_json(verdict: &Verdict) -> Value {
     let (status, version) = describe(verdict.status);
-    json!({"subject": verdict.subject, "status": status.to_lowercase(), "version": version, "level": verdict.level.map(|level| level.name())})
+    json!({
+        "subject": verdict.subject,
+        "status": status.to_lowercase(),
+        "version": version,
+        "level": verdict.level.map(|level| level.name()),
+    })
 }
 
 fn problem_json(Problem { subject, diagnostic, finding, .. }: &Problem) -> Value {

@@ -96,7 +96,8 @@ fn next_lock(
                 !registered.iter().any(|(_, other)| other.resolves_like(schema))
             }) {
                 let message = format!(
-                    "the registry lacks version {number} of {subject}, which only a snapshot in the lock records"
+                    "the registry lacks version {number} of {subject}, which only a snapshot in \
+                     the lock records"
                 );
                 return Err(failure(
                     "history-lost",

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 /// The variables that examples use without declaring them.
-const GIVEN: &str = "Given { order, bytes, old_bytes, mut buffer, writer_json, writer, first, second, registry, \
-    keys, values, orders, producer, timeout, message }: Given<'_>";
+const GIVEN: &str = "Given { order, bytes, old_bytes, mut buffer, writer_json, writer, first, \
+                     second, registry, keys, values, orders, producer, timeout, message }: \
+                     Given<'_>";
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     avro_codegen::Config::new().views(true).compile(["schemas"])?;
@@ -21,7 +22,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             let (block, _) = rest.split_once("```").ok_or("a block of code does not end")?;
             writeln!(
                 code,
-                "// {}\nconst _: () = {{ async fn example({GIVEN}) -> Outcome {{ {{\n{block}}} Ok(()) }} }};",
+                "// {}\nconst _: () = {{ async fn example({GIVEN}) -> Outcome {{ {{\n{block}}} \
+                 Ok(()) }} }};",
                 page.display()
             )?;
         }

@@ -84,6 +84,11 @@ fn types(file: &Path, stem: &str) -> Result<String, Error> {
             )
         })?
         .map_err(|cause| invalid(String::new(), &cause))?;
-    let carried = name.map(|name| format!("impl ::avro_wire::foreign::JsonSchemaType for {name} {{ const TITLE: &'static str = {title:?}; const SCHEMA: &'static str = {text:?}; }}"));
+    let carried = name.map(|name| {
+        format!(
+            "impl ::avro_wire::foreign::JsonSchemaType for {name} {{ const TITLE: &'static str = \
+             {title:?}; const SCHEMA: &'static str = {text:?}; }}"
+        )
+    });
     Ok(format!("{code} {}", carried.unwrap_or_default()))
 }

@@ -69,7 +69,8 @@ pub(crate) fn generate(
 /// A formatted module of other tools' code, which is theirs to lint.
 #[cfg(any(feature = "protobuf", feature = "json-schema"))]
 fn module(name: &str, items: &str) -> Result<String, Error> {
-    let lints = "dead_code, missing_docs, unreachable_pub, unused_qualifications, clippy::all, clippy::pedantic, clippy::nursery, rustdoc::all";
+    let lints = "dead_code, missing_docs, unreachable_pub, unused_qualifications, clippy::all, \
+                 clippy::pedantic, clippy::nursery, rustdoc::all";
     let syntax = syn::parse_file(&format!("#[allow({lints})] pub mod {name} {{\n{items}\n}}"));
     Ok(prettyplease::unparse(&syntax.map_err(|cause| {
         Diagnostic::error("invalid-option", format!("the code for `{name}` is not Rust: {cause}"))

@@ -62,7 +62,8 @@ pub(super) fn generate(
     let position = |name: &str| sources.range(..name).count();
     for (name, file) in &sources {
         code += &format!(
-            "static __FILE_{}: ::avro_wire::foreign::ProtoFile = ::avro_wire::foreign::ProtoFile {{ name: {name:?}, text: {:?}, imports: &{:?} }};",
+            "static __FILE_{}: ::avro_wire::foreign::ProtoFile = ::avro_wire::foreign::ProtoFile \
+             {{ name: {name:?}, text: {:?}, imports: &{:?} }};",
             position(name),
             file.text,
             file.imports
@@ -97,8 +98,9 @@ pub(super) fn generate(
             let path = Vec::from_iter(package.parts().map(str::to_owned).chain(inside)).join("::");
             if declared.contains(&path) {
                 code += &format!(
-                    "impl ::avro_wire::foreign::ProtobufMessage for {path} {{ const FULL_NAME: &'static str = {:?}; const INDEXES: &'static [usize] = &{indexes:?}; \
-                     const FILES: &'static [&'static ::avro_wire::foreign::ProtoFile] = &[{closure}]; }}",
+                    "impl ::avro_wire::foreign::ProtobufMessage for {path} {{ const FULL_NAME: \
+                     &'static str = {:?}; const INDEXES: &'static [usize] = &{indexes:?}; const \
+                     FILES: &'static [&'static ::avro_wire::foreign::ProtoFile] = &[{closure}]; }}",
                     protobuf::full_name(file, &names)
                 );
             }

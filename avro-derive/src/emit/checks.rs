@@ -1,6 +1,6 @@
 //! What only the compiler can check, as constants that fail at the field in question.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
@@ -17,10 +17,14 @@ pub fn all(input: &Input) -> TokenStream {
     for value in input.values() {
         let outline = value.outline();
         if let Some(Expected { hashes: [one, other], complaint }) = &value.expected {
-            checks.push(quote_spanned!(value.ty.span()=> const _: () = if !::core::matches!(#outline.hash, #one | #other) { ::core::panic!("{}", #complaint) };));
+            checks.push(quote_spanned! {value.ty.span()=>
+                const _: () = if !::core::matches!(#outline.hash, #one | #other) {
+                    ::core::panic!("{}", #complaint)
+                };
+            });
         }
         if !input.is_generated() {
-            checks.push(quote_spanned!(value.ty.span()=> const _: () = if let ::core::option::Option::Some(flaw) = #outline.flaw { ::core::panic!("{}", flaw) };));
+            checks.push(flawless(&outline, value.ty.span()));
         }
     }
     if let (Shape::Union(variants), Origin::Code(_)) = (&input.shape, &input.origin) {
@@ -31,7 +35,9 @@ pub fn all(input: &Input) -> TokenStream {
             } else {
                 variant.ident.span()
             };
-            checks.push(quote_spanned!(span=> const _: () = if let ::core::option::Option::Some(flaw) = __avro::Outline::as_branch(&[#(#outlines),*], #position).flaw { ::core::panic!("{}", flaw) };));
+            let branch =
+                quote_spanned!(span=> __avro::Outline::as_branch(&[#(#outlines),*], #position));
+            checks.push(flawless(&branch, span));
         }
     }
     // A constant outside the impls has neither `Self` nor the type's lifetimes.
@@ -45,6 +51,14 @@ pub fn all(input: &Input) -> TokenStream {
     // Cargo watches the files that a crate includes.
     let files = if let Origin::Bound { files, .. } = &input.origin { &files[..] } else { &[] };
     quote!(#(#checks)* #(const _: &[u8] = ::core::include_bytes!(#files);)*)
+}
+
+fn flawless(outline: &TokenStream, span: Span) -> TokenStream {
+    quote_spanned! {span=>
+        const _: () = if let ::core::option::Option::Some(flaw) = #outline.flaw {
+            ::core::panic!("{}", flaw)
+        };
+    }
 }
 
 fn make_static(tokens: TokenStream) -> TokenStream {

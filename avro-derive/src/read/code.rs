@@ -123,7 +123,11 @@ impl<'d> Reader<'d> {
             if default.is_none() && is_called(&field.ty, "Option") {
                 members.push(self::member("default", &Json::Null));
             } else if let (None, Some(setting)) = (&default, omission) {
-                self.mistakes.add::<()>(&setting.key, "Avro writes every field, which honours this only if the field has a default: add `#[avro(default)]`");
+                self.mistakes.add::<()>(
+                    &setting.key,
+                    "Avro writes every field, which honours this only if the field has a default: \
+                     add `#[avro(default)]`",
+                );
             }
             settings.finish("a field");
             fields.written.push(Field {
@@ -176,7 +180,11 @@ impl<'d> Reader<'d> {
                 if (is_optional && text.value() == "null")
                     || (text.value().starts_with('"') && text.value().ends_with('"'))
                 {
-                    self.mistakes.add::<()>(&text, "a default is a Rust expression, not JSON: write `None` or `\"text\"`, or for this very text, add `.into()`");
+                    self.mistakes.add::<()>(
+                        &text,
+                        "a default is a Rust expression, not JSON: write `None` or `\"text\"`, or \
+                         for this very text, add `.into()`",
+                    );
                 }
                 quote_spanned!(text.span()=> ::core::convert::From::from(#text))
             }
@@ -345,7 +353,11 @@ impl<'d> Reader<'d> {
         for setting in settings.left.iter().filter(|setting| {
             setting.is_from_serde && impossible.iter().any(|key| setting.key == key)
         }) {
-            self.mistakes.add::<()>(&setting.key, "Avro cannot honour this on such a variant: remove it, or add `#[avro(ignore_serde)]` if it is for other formats");
+            self.mistakes.add::<()>(
+                &setting.key,
+                "Avro cannot honour this on such a variant: remove it, or add \
+                 `#[avro(ignore_serde)]` if it is for other formats",
+            );
         }
         settings
     }

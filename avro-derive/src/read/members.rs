@@ -39,7 +39,13 @@ pub fn check_name(name: &str, may_have_dots: bool, at: impl ToTokens, mistakes: 
             && part.chars().all(|each| each == '_' || each.is_ascii_alphanumeric())
     };
     if !if may_have_dots { name.split('.').all(is_valid) } else { is_valid(name) } {
-        mistakes.add::<()>(at, format!("{name:?} is not an Avro name: rename it to ASCII letters, digits and `_`, with no digit first"));
+        mistakes.add::<()>(
+            at,
+            format!(
+                "{name:?} is not an Avro name: rename it to ASCII letters, digits and `_`, with \
+                 no digit first"
+            ),
+        );
     }
 }
 
@@ -117,13 +123,25 @@ pub fn properties(settings: &mut Settings<'_>, key: &'static str) -> Vec<String>
     let property = |tokens: Vec<TokenTree>| {
         let whole = TokenStream::from_iter(tokens.iter().cloned());
         let usage = || {
-            mistakes.add(&whole, format!("write this like `{key}(pii = true, \"connect.name\" = \"text\", tags = [1, 2])`"))
+            mistakes.add(
+                &whole,
+                format!(
+                    "write this like `{key}(pii = true, \"connect.name\" = \"text\", tags = [1, \
+                     2])`"
+                ),
+            )
         };
         let [name, TokenTree::Punct(mark), value @ ..] = &tokens[..] else { return usage() };
         let name = syn::parse2::<LitStr>(name.to_token_stream())
             .map_or_else(|_| name.to_string(), |name| name.value());
         if RESERVED.contains(&name.as_str()) {
-            return mistakes.add(&whole, format!("`{name}` is not a custom property: it follows from the type, or has a setting of its own"));
+            return mistakes.add(
+                &whole,
+                format!(
+                    "`{name}` is not a custom property: it follows from the type, or has a \
+                     setting of its own"
+                ),
+            );
         }
         let value = TokenStream::from_iter(value.iter().cloned());
         if name == "order"

@@ -88,7 +88,11 @@ impl<'d> Reader<'d> {
         let DeriveInput { ident, vis, generics, .. } = self.declaration;
         let Some(setting) = settings.take("view") else { return View::Own };
         if !generics.params.is_empty() || matches!(shape, Shape::Enum(_) | Shape::Adapted(_)) {
-            self.mistakes.add::<()>(&setting.key, "a type with parameters, with only symbols or with an adapter is its own view: remove this");
+            self.mistakes.add::<()>(
+                &setting.key,
+                "a type with parameters, with only symbols or with an adapter is its own view: \
+                 remove this",
+            );
         }
         let named =
             (!setting.value.is_empty()).then(|| settings.value(&setting, "OrderRef")).flatten();

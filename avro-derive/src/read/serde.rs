@@ -26,7 +26,13 @@ pub fn adopt(settings: &mut Settings<'_>, attributes: &[Attribute]) -> bool {
     let is_skipped = has("skip") || (has("skip_serializing") && has("skip_deserializing"));
     for Setting { key, value, .. } in &theirs {
         let refuse = |remedy: &str| {
-            settings.mistakes.add(key, format!("Avro cannot honour serde's `{key}`: {remedy}, or add `#[avro(ignore_serde)]` if it is for other formats"))
+            settings.mistakes.add(
+                key,
+                format!(
+                    "Avro cannot honour serde's `{key}`: {remedy}, or add `#[avro(ignore_serde)]` \
+                     if it is for other formats"
+                ),
+            )
         };
         let text = syn::parse2::<LitStr>(value.clone()).ok();
         let adopted = match key.to_string().as_str() {

@@ -81,7 +81,10 @@ fn layers(ty: &Type) -> impl Iterator<Item = &Type> {
 /// another crate's adapter could overlap any other.
 fn adapted(ty: &Type) -> &Type {
     let has_other_keys = |layer: &Type| {
-        outermost(layer).is_some_and(|(name, arguments)| name.ends_with("Map") && !matches!(arguments.first(), Some(GenericArgument::Type(key)) if is_called(key, "String")))
+        let is_string = |key: &&GenericArgument| matches!(key, GenericArgument::Type(key) if is_called(key, "String"));
+        outermost(layer).is_some_and(|(name, arguments)| {
+            name.ends_with("Map") && !arguments.first().is_some_and(is_string)
+        })
     };
     layers(ty)
         .find(|layer| has_other_keys(layer) || contained(layer).is_none_or(is_text_or_bytes))
@@ -101,9 +104,12 @@ pub fn can_be_decoded(ty: &Type) -> bool {
 
 fn implied_form(ty: &Type) -> Option<String> {
     let borrows = |layer: &Type| match outermost(layer) {
-        Some((name, arguments)) if name == "Cow" => {
-            matches!(arguments[..], [GenericArgument::Lifetime(lifetime), GenericArgument::Type(inner)] if lifetime.ident != "static" && is_text_or_bytes(inner))
-        }
+        Some((name, arguments)) if name == "Cow" => match arguments[..] {
+            [GenericArgument::Lifetime(lifetime), GenericArgument::Type(inner)] => {
+                lifetime.ident != "static" && is_text_or_bytes(inner)
+            }
+            _ => false,
+        },
         _ => false,
     };
     match layers(ty).last() {
@@ -183,17 +189,46 @@ fn stated_form(settings: &mut Settings<'_>, ty: Option<&Type>) -> Option<String>
         .contains(&innermost.as_str());
     match (precision, scale, size, unit) {
         (None, None, None, None) => None,
-        (Some((_, at)), ..) if is_primitive => mistakes.add(at, format!("`{innermost}` is not a decimal: use `Decimal`, or convert with `with`")),
+        (Some((_, at)), ..) if is_primitive => mistakes.add(
+            at,
+            format!("`{innermost}` is not a decimal: use `Decimal`, or convert with `with`"),
+        ),
         (Some((0, at)), ..) => mistakes.add(at, "a decimal has at least one digit"),
-        (Some((precision, _)), Some((scale, at)), ..) if scale > precision => mistakes.add(at, format!("the scale counts towards the precision, so it can be at most {precision}")),
-        (Some((precision, _)), _, Some((size, at)), None) if f64::from(precision) > std::f64::consts::LOG10_2 * (8.0 * f64::from(size) - 1.0) => {
-            mistakes.add(at, format!("{size} bytes cannot hold {precision} digits: raise `fixed`, or lower `precision`"))
+        (Some((precision, _)), Some((scale, at)), ..) if scale > precision => mistakes.add(
+            at,
+            format!("the scale counts towards the precision, so it can be at most {precision}"),
+        ),
+        (Some((precision, _)), _, Some((size, at)), None)
+            if f64::from(precision) > std::f64::consts::LOG10_2 * (8.0 * f64::from(size) - 1.0) =>
+        {
+            mistakes.add(
+                at,
+                format!(
+                    "{size} bytes cannot hold {precision} digits: raise `fixed`, or lower \
+                     `precision`"
+                ),
+            )
         }
-        (Some((precision, _)), scale, size, None) => Some(format!("Decimal<{precision}, {}, {}>", scale.map_or(0, |(scale, _)| scale), size.map_or(0, |(size, _)| size))),
-        (None, Some((_, at)), ..) => mistakes.add(at, "a decimal also needs `precision`, its number of digits"),
+        (Some((precision, _)), scale, size, None) => Some(format!(
+            "Decimal<{precision}, {}, {}>",
+            scale.map_or(0, |(scale, _)| scale),
+            size.map_or(0, |(size, _)| size)
+        )),
+        (None, Some((_, at)), ..) => {
+            mistakes.add(at, "a decimal also needs `precision`, its number of digits")
+        }
         (None, None, Some((size, _)), None) => Some(format!("Fixed<{size}>")),
-        (None, None, None, Some(unit)) if is_primitive || ["Millis", "Micros", "Nanos"].iter().any(|suffix| innermost.ends_with(suffix)) => {
-            mistakes.add(unit, "`unit` is for jiff's and chrono's times: avro-wire's own, such as `TimestampMillis`, carry theirs")
+        (None, None, None, Some(unit))
+            if is_primitive
+                || ["Millis", "Micros", "Nanos"]
+                    .iter()
+                    .any(|suffix| innermost.ends_with(suffix)) =>
+        {
+            mistakes.add(
+                unit,
+                "`unit` is for jiff's and chrono's times: avro-wire's own, such as \
+                 `TimestampMillis`, carry theirs",
+            )
         }
         (None, None, None, Some(unit)) => match unit.value().as_str() {
             "millis" => Some("Millis".into()),
@@ -201,6 +236,8 @@ fn stated_form(settings: &mut Settings<'_>, ty: Option<&Type>) -> Option<String>
             "nanos" => Some("Nanos".into()),
             _ => mistakes.add(unit, "the units are \"millis\", \"micros\" and \"nanos\""),
         },
-        (.., Some(unit)) => mistakes.add(unit, "`unit` is for times, which have no `precision` and no `fixed`"),
+        (.., Some(unit)) => {
+            mistakes.add(unit, "`unit` is for times, which have no `precision` and no `fixed`")
+        }
     }
 }

@@ -114,7 +114,10 @@ fn check_unions(draft: &mut Draft, targets: &[NodeId]) {
             } else if let Some(first) = seen.insert(name, location) {
                 Diagnostic::error("duplicate-branch", format!("this union has `{name}` twice"))
                     .related(first.clone(), "first here")
-                    .help("remove one, or wrap it in a record; logical types do not tell branches apart")
+                    .help(
+                        "remove one, or wrap it in a record; logical types do not tell branches \
+                         apart",
+                    )
             } else {
                 continue;
             };

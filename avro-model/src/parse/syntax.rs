@@ -61,9 +61,15 @@ pub(crate) fn read_json<'s>(
     }
     let max_depth = limits.max_depth.min(DEEPEST_JSON);
     let too_deep = |at: usize| {
-        Diagnostic::error("schema-too-deep", format!("the JSON is nested more than {max_depth} deep"))
-            .at(Location::new(source, at..at + 1))
-            .help("define inner types apart and refer to them by name, or raise `SchemaLimits::max_depth`")
+        Diagnostic::error(
+            "schema-too-deep",
+            format!("the JSON is nested more than {max_depth} deep"),
+        )
+        .at(Location::new(source, at..at + 1))
+        .help(
+            "define inner types apart and refer to them by name, or raise \
+             `SchemaLimits::max_depth`",
+        )
     };
     let parse = |text| jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &DIALECT);
     // Java reads a file's first value and no further, so real files end in stray braces.

@@ -60,7 +60,8 @@ pub(super) fn compare(writer: &Node, reader: &Node) -> (Conversion, Option<Diffe
             }
             Ordering::Less => {
                 let consequence = if to_precision - to_scale < precision - scale {
-                    "which has fewer digits before the point, and Java's reader does not convert the scale"
+                    "which has fewer digits before the point, and Java's reader does not convert \
+                     the scale"
                 } else {
                     "and Java's reader does not convert the scale"
                 };
@@ -113,7 +114,10 @@ pub(super) fn compare(writer: &Node, reader: &Node) -> (Conversion, Option<Diffe
 /// `timestamp-seconds`, or a decimal with another scale in quotes, must not be read as it stands.
 fn is_meant_as(node: &Node, logical: Logical) -> bool {
     let declared_scale = node.property("scale").map_or("0".into(), Json::to_string);
-    let has_same_scale = !matches!(logical, Logical::Decimal { scale, .. } if declared_scale.trim_matches('"') != scale.to_string());
+    let has_same_scale = match logical {
+        Logical::Decimal { scale, .. } => declared_scale.trim_matches('"') == scale.to_string(),
+        _ => true,
+    };
     node.property("logicalType").and_then(Json::as_str) == Some(logical.name()) && has_same_scale
 }
 

@@ -11,7 +11,7 @@ use super::{Comparison, Number, Plan, Skips, Step, StepId, simplify};
 use crate::{Graph, Kind, Location, Name, NodeId, Schema};
 
 /// A type pairs up with one or two others, unless many share an unqualified name, and then the
-/// pairs can be quadratic in number. This many types, fields and symbols may be compared in all,
+/// pairs can be quadratic in number. This many types, fields and symbols may be compared in a walk,
 /// and this many more for each node of the two graphs.
 const WORK_ALLOWED: (usize, usize) = (1 << 20, 16);
 
@@ -95,13 +95,21 @@ impl<'w, 'r> Planner<'w, 'r> {
             named_pairs: HashMap::new(),
             unions: HashMap::new(),
             records: VecDeque::new(),
-            work_left: WORK_ALLOWED.0
-                + WORK_ALLOWED.1 * (writer.nodes().len() + reader.nodes().len()),
+            work_left: 0,
         }
     }
 
     /// Plans a pair of top-level types, and what they contain that no earlier walk has reached.
     fn walk(&mut self, writer: NodeId, reader: NodeId) -> (StepId, Part) {
+        let allowed = WORK_ALLOWED.0
+            + WORK_ALLOWED.1 * (self.writer.nodes().len() + self.reader.nodes().len());
+        // A walk that was given up leaves its pairs unfinished, and many long ones would add up.
+        if self.work_left == 0 || self.steps.len() > allowed {
+            self.steps.truncate(1);
+            self.aligned.clear();
+            self.named_pairs.clear();
+        }
+        self.work_left = allowed;
         let (writer_root, reader_root, part) =
             (&self.writer[writer], &self.reader[reader], self.blame.add_part());
         self.paths =
@@ -339,7 +347,10 @@ impl<'w, 'r> Planner<'w, 'r> {
     fn writer_union(&mut self, branches: &[NodeId], reader: NodeId, place: Place<'_>) -> StepId {
         let steps: Vec<_> =
             branches.iter().map(|branch| self.pair(*branch, reader, place)).collect();
-        let keeps_index = |(index, step): (usize, &StepId)| matches!(self.steps[step.0], Step::IntoBranch { branch, .. } if branch == index);
+        let keeps_index = |(index, step): (usize, &StepId)| match self.steps[step.0] {
+            Step::IntoBranch { branch, .. } => branch == index,
+            _ => false,
+        };
         let is_aligned = matches!(&self.reader[reader].kind, Kind::Union(to) if to.len() == steps.len())
             && steps.iter().enumerate().all(keeps_index);
         let id = self.push(Step::FromUnion(steps));

@@ -1,7 +1,6 @@
 //! Two sets of schemas, compared without a contract.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 
 use avro_model::{Diagnostic, Level, Name, NodeId, Schema, SchemaSet};
 
@@ -62,27 +61,16 @@ pub(super) fn pairs(old: &SchemaSet, new: &SchemaSet) -> Vec<(String, Schema, Sc
     if let ([former], [root], Some(file)) = (old.roots(), new.roots(), new.source_names().next()) {
         return vec![(name_of(*root, file), old.schema(*former), new.schema(*root))];
     }
-    let mut files: HashMap<_, Vec<_>> = HashMap::new();
-    old.source_names()
-        .zip(old.roots())
-        .for_each(|(file, root)| files.entry(file_name(file)).or_default().push((file, *root)));
+    let old_files = old.source_names().zip(old.roots());
+    let by_ending: HashMap<_, _> =
+        old_files.flat_map(|(file, root)| endings(file).map(|ending| (ending, *root))).collect();
     let roots = new.source_names().zip(new.roots()).filter_map(|(file, root)| {
         let schema = new.schema(*root);
-        let shared_folders = |other: &str| {
-            Path::new(other)
-                .iter()
-                .rev()
-                .zip(Path::new(file).iter().rev())
-                .take_while(|(a, b)| a == b)
-                .count()
-        };
-        let in_same_file = files
-            .get(file_name(file))
-            .filter(|_| !is_list(file))
-            .and_then(|namesakes| namesakes.iter().max_by_key(|(other, _)| shared_folders(other)));
+        let in_same_file =
+            endings(file).find_map(|ending| by_ending.get(ending)).filter(|_| !is_list(file));
         // A type that has merely moved to another file was not replaced by this one.
         let replaced = in_same_file
-            .map(|(_, id)| old.schema(*id))
+            .map(|id| old.schema(*id))
             .filter(|former| former.name().is_none_or(|name| new.get(name.full()).is_none()));
         Some((name_of(*root, file), former_self(&schema, old).or(replaced)?, schema))
     });
@@ -103,6 +91,14 @@ fn is_list(file: &str) -> bool {
     file.contains(".avpr") || file.contains(".avdl")
 }
 
+/// A colon follows the revision in the name of a file from git.
+const SEPARATORS: [char; 3] = ['/', std::path::MAIN_SEPARATOR, ':'];
+
+/// The path, and what is left of it as its leading folders are taken off.
+fn endings(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| Some(path.split_once(SEPARATORS)?.1))
+}
+
 fn file_name(path: &str) -> &str {
-    path.rsplit(['/', ':']).next().unwrap_or(path)
+    endings(path).last().unwrap_or(path)
 }

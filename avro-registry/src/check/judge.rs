@@ -119,7 +119,8 @@ fn problem(
         let (rule, path, version) =
             (finding.rule.name(), &finding.path, versions.last().unwrap_or(&1));
         diagnostic = diagnostic.note(format!(
-            "to accept it, add a [[waivers]] table to avro.toml with subject = {subject:?}, rule = {rule:?}, path = {path:?}, version = {version} and a reason"
+            "to accept it, add a [[waivers]] table to avro.toml with subject = {subject:?}, rule \
+             = {rule:?}, path = {path:?}, version = {version} and a reason"
         ));
     }
     let outcome = if fails { Outcome::Incompatible } else { Outcome::Compatible };

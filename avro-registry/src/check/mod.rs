@@ -49,16 +49,29 @@ impl<'c> Check<'c> {
     pub fn against_lock(&self, lock: &Lock) -> Report {
         self.each_subject(|subject, schema, problems| {
             let Some(history) = lock.history(&subject.name) else {
-                let remedy = "; otherwise run `cargo avro pull`, or without a registry, `cargo avro snapshot`";
-                return new_or(subject, || subject.unknown(Contract::LOCK_FILE, lock.subjects(), remedy));
+                let remedy = "; otherwise run `cargo avro pull`, or without a registry, `cargo \
+                              avro snapshot`";
+                return new_or(subject, || {
+                    subject.unknown(Contract::LOCK_FILE, lock.subjects(), remedy)
+                });
             };
             let verdict = self.against_recorded(subject, schema, lock, history, problems)?;
-            if history.origin == Origin::Snapshot && subject.role.produces() && verdict.0 == Status::Compatible {
-                let message = format!("{} does not record this schema of {} yet", Contract::LOCK_FILE, subject.name);
+            if history.origin == Origin::Snapshot
+                && subject.role.produces()
+                && verdict.0 == Status::Compatible
+            {
+                let message = format!(
+                    "{} does not record this schema of {} yet",
+                    Contract::LOCK_FILE,
+                    subject.name
+                );
                 let error = Diagnostic::error(Self::UNRECORDED, message)
                     .at(subject.location.clone())
                     .help("run `cargo avro snapshot`, and commit the lock")
-                    .note("the lock is this subject's only history, and a version that it lacks would hide later breaks");
+                    .note(
+                        "the lock is this subject's only history, and a version that it lacks \
+                         would hide later breaks",
+                    );
                 problems.push(Problem::new(&subject.name, error, Outcome::Incompatible));
             }
             Ok(verdict)
@@ -253,7 +266,8 @@ impl<'c> Check<'c> {
             let warning = Diagnostic::warning(
                 "older-version",
                 format!(
-                    "this schema of {} is version {number} again, and is not checked against later ones",
+                    "this schema of {} is version {number} again, and is not checked against \
+                     later ones",
                     subject.name
                 ),
             );

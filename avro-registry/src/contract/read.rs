@@ -58,7 +58,8 @@ pub(super) fn contract(root: &Path, top: Item<'_>) -> Option<Contract> {
         if settings(by_name.entry(subject.name.clone()).or_insert_with(|| subject.clone()))
             != settings(subject)
         {
-            let help = "keep one entry; several types in a topic need the `record` or the `topic-record` strategy";
+            let help = "keep one entry; several types in a topic need the `record` or the \
+                        `topic-record` strategy";
             item.reject::<()>(
                 format!("the subject `{}` is given twice, and differently", subject.name),
                 help,

@@ -209,8 +209,10 @@ impl Server {
     /// The error does not repeat the text, in which a password could be anywhere.
     fn parse(text: &str) -> Result<Self> {
         let wrong = |cause: &str| {
-            invalid(format!("a registry URL is invalid: {cause}"))
-                .help("write it like https://registry.example.com:8081, with any `/`, `?`, `#`, `@` or `,` in a password percent-encoded")
+            invalid(format!("a registry URL is invalid: {cause}")).help(
+                "write it like https://registry.example.com:8081, with any `/`, `?`, `#`, `@` or \
+                 `,` in a password percent-encoded",
+            )
         };
         let mut url = Url::parse(text.trim()).map_err(|cause| wrong(&cause.to_string()))?;
         if !matches!(url.scheme(), "http" | "https") {

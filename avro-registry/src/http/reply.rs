@@ -62,7 +62,10 @@ pub(super) fn request(schema: &RawSchema) -> Value {
         body["schemaType"] = schema.format.name().into();
     }
     if !schema.references.is_empty() {
-        let reference = |each: &Reference| json!({"name": each.name, "subject": each.subject, "version": each.version.map_or(-1, i64::from)});
+        let reference = |each: &Reference| {
+            let version = each.version.map_or(-1, i64::from);
+            json!({"name": each.name, "subject": each.subject, "version": version})
+        };
         body["references"] = schema.references.iter().map(reference).collect();
     }
     body

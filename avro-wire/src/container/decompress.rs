@@ -115,7 +115,10 @@ impl Blocks {
             length if length > data.len().saturating_mul(LARGEST_RATIO) => {
                 return Err(self.corrupt("it declares more than it can hold"));
             }
-            length => out.resize(length, 0),
+            length => {
+                self.make_room(out, length);
+                out.resize(length, 0);
+            }
         }
         snap::raw::Decoder::new().decompress(data, out).map_err(|cause| self.corrupt(cause))?;
         if crc32fast::hash(out) != u32::from_be_bytes(*checksum) {

@@ -137,7 +137,8 @@ impl<R: Read> GenericReader<R> {
             // Records can take no bytes, so the data does not bound their number.
             if count > self.data.len().max(self.limits.max_empty_items) {
                 let excess = format!(
-                    "a block of {} bytes declares {count} records, too many even of records that take none",
+                    "a block of {} bytes declares {count} records, too many even of records that \
+                     take none",
                     self.data.len()
                 );
                 return Err(Error::limit(&excess, self.limits.max_empty_items, "max_empty_items"));

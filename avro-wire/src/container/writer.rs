@@ -273,7 +273,8 @@ impl<W: Write> Drop for GenericWriter<W> {
         if let (None, Err(error)) = (self.failure.clone(), self.flush()) {
             let _ = writeln!(
                 io::stderr(),
-                "avro-wire: a container file was dropped without `finish`, and its last records are lost: {error}"
+                "avro-wire: a container file was dropped without `finish`, and its last records \
+                 are lost: {error}"
             );
         }
     }

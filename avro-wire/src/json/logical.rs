@@ -65,10 +65,10 @@ pub(super) fn print(
                 if unscaled.len() <= 12 && scale <= Decimal::MAX_SCALE {
                     quote(Decimal::from_unscaled(unscaled, scale, scale)?, out);
                 } else {
-                    quote(text(&BigDecimal::from_unscaled(unscaled, scale, scale)?), out);
+                    quote(text(&BigDecimal::from_unscaled(unscaled, scale, scale)?)?, out);
                 }
             }
-            Logical::BigDecimal => quote(text(&Direct.read_new::<_, Plain>(decoder)?), out),
+            Logical::BigDecimal => quote(text(&Direct.read_new::<_, Plain>(decoder)?)?, out),
             Logical::Uuid => quote(Direct.read_new::<Uuid, Fixed<16>>(decoder)?, out),
             _ => quote(Direct.read_new::<Duration, Plain>(decoder)?, out),
         }
@@ -100,10 +100,6 @@ pub(super) fn write(
         if is_number { T::from_avro(&count()?.to_avro()?)? } else { text.parse::<T>()? }
             .write_avro(encoder)
     }
-    let decimal = || {
-        parse_big(text)
-            .ok_or_else(|| Error::malformed(format_args!("{} is not a decimal", Excerpt(text))))
-    };
     by_time_type!(
         logical,
         time(text, is_number, encoder),
@@ -112,10 +108,14 @@ pub(super) fn write(
                 let layout = Layout { precision, scale, size: size.unwrap_or(0) };
                 match parse_short(text).filter(|_| precision <= 38) {
                     Some(short) => short.write_unscaled(layout, encoder),
-                    None => decimal()?.write_unscaled(layout, encoder),
+                    None => parse_big(text)?.write_unscaled(layout, encoder),
                 }
             }
-            Logical::BigDecimal => Encode::<Plain>::write_avro(&decimal()?, encoder),
+            Logical::BigDecimal => Encode::<Plain>::write_avro(&parse_big(text)?, encoder),
+            _ if is_number => Err(Error::malformed(format_args!(
+                "expected a string, not the number {}",
+                Excerpt(text)
+            ))),
             Logical::Uuid =>
                 Encode::<Fixed<16>>::write_avro(&types::uuid::parse(text.as_bytes())?, encoder),
             _ => text.parse::<Duration>()?.write_avro(encoder),

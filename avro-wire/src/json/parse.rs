@@ -192,7 +192,9 @@ impl<'w> Writer<'w> {
                 branches.iter().position(|branch| matches!(shapes[*branch], Shape::Logical(..)))
             }),
         };
-        let Some(index) = index else { return Err(self.no_branch(names, is_tagged)) };
+        let Some(index) = index else {
+            return Err(mismatch(&choices(names, is_tagged), &self.tokens.any()?));
+        };
         encoder.index(index);
         self.value(branches[index], encoder)
     }
@@ -203,32 +205,30 @@ impl<'w> Writer<'w> {
         branches: &[usize],
         encoder: &mut Encoder<'_>,
     ) -> Result<()> {
-        let opening = self.tokens.offset;
         self.tokens.take(b'{');
-        if let Some(tag) = self.tokens.member(true)?
-            && let Some(index) = names.position_or_hint(&tag, "branch")?
-        {
-            encoder.index(index);
-            self.value(branches[index], encoder)?;
-            if !self.tokens.has_item(false, b'}')? {
-                return Ok(());
-            }
+        let unfit = |found: &str| {
+            Error::malformed(format_args!("expected {}, not {found}", choices(names, true)))
+        };
+        let tag = self.tokens.member(true)?.ok_or_else(|| unfit("an empty object"))?;
+        let index = names.position_or_hint(&tag, "branch")?;
+        let index = index.ok_or_else(|| unfit(&format!("the tag {}", Excerpt(&tag))))?;
+        encoder.index(index);
+        self.value(branches[index], encoder)?;
+        match self.tokens.member(false)? {
+            None => Ok(()),
+            Some(second) => Err(unfit(&format!("a second tag, {}", Excerpt(&second)))),
         }
-        self.tokens.offset = opening;
-        Err(self.no_branch(names, true))
     }
+}
 
-    #[cold]
-    fn no_branch(&mut self, names: &Names, is_tagged: bool) -> Error {
-        const BRANCHES_SHOWN: usize = 8;
-        let shown = names.quoted[..names.quoted.len().min(BRANCHES_SHOWN)].join(", ");
-        let example = names.quoted.iter().find(|name| is_tagged && *name != "\"null\"");
-        let tagged =
-            example.map(|name| format!(", tagged as in {{{name}: ..}}")).unwrap_or_default();
-        self.tokens.any().map_or_else(
-            |error| error,
-            |token| mismatch(&format!("one of {shown}{tagged}"), &token),
-        )
+/// What a union takes.
+#[cold]
+fn choices(names: &Names, is_tagged: bool) -> String {
+    const BRANCHES_SHOWN: usize = 8;
+    let shown = names.quoted[..names.quoted.len().min(BRANCHES_SHOWN)].join(", ");
+    match names.quoted.iter().find(|name| is_tagged && *name != "\"null\"") {
+        Some(name) => format!("one of {shown}, tagged as in {{{name}: ..}}"),
+        None => format!("one of {shown}"),
     }
 }
 

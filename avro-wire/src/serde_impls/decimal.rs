@@ -11,12 +11,12 @@ use super::binary::deserialize_raw;
 use super::{DeserializeAs, SerializeAs};
 use crate::encoder::Encoder;
 use crate::error::Excerpt;
-use crate::types::big_decimal::{pack, text, unpack};
+use crate::types::big_decimal::{LONGEST_TEXT, pack, text, too_long_for_text, unpack};
 use crate::types::decimal::{Exact, Layout};
 use crate::{Error, FromAvro, Limits, form};
 
 /// Visits a string or an integer. A float has already lost the digits that were written.
-struct Digits<T>(fn(&str) -> Option<T>);
+struct Digits<T>(fn(&str) -> Result<T, Error>);
 
 impl<T> Visitor<'_> for Digits<T> {
     type Value = T;
@@ -26,9 +26,7 @@ impl<T> Visitor<'_> for Digits<T> {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
-        self.0(text).ok_or_else(|| {
-            E::custom(format_args!("{} is not a decimal that can be held exactly", Excerpt(text)))
-        })
+        self.0(text).map_err(E::custom)
     }
 
     fn visit_i64<E: de::Error>(self, whole: i64) -> Result<T, E> {
@@ -40,10 +38,16 @@ impl<T> Visitor<'_> for Digits<T> {
     }
 }
 
-pub(crate) fn parse_big(text: &str) -> Option<BigDecimal> {
+pub(crate) fn parse_big(text: &str) -> Result<BigDecimal, Error> {
+    if text.len() > LONGEST_TEXT {
+        return Err(too_long_for_text());
+    }
     // The libraries also take digit separators, and a sign after the point.
     let (number, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
-    (is_plain(number) && exponent.parse::<i64>().is_ok()).then(|| text.parse().ok())?
+    let parsed = (is_plain(number) && exponent.parse::<i64>().is_ok()).then(|| text.parse().ok());
+    parsed
+        .flatten()
+        .ok_or_else(|| Error::malformed(format_args!("{} is not a decimal", Excerpt(text))))
 }
 
 /// The quick way, for up to 28 characters without an exponent.
@@ -51,9 +55,9 @@ pub(crate) fn parse_short(text: &str) -> Option<Decimal> {
     (text.len() <= 28 && is_plain(text)).then(|| Decimal::from_str_exact(text).ok())?
 }
 
-fn parse_compact(text: &str) -> Option<Decimal> {
+fn parse_compact(text: &str) -> Result<Decimal, Error> {
     if let Some(short) = parse_short(text) {
-        return Some(short);
+        return Ok(short);
     }
     let fit = |number: &BigDecimal| {
         let (digits, scale) = number.as_bigint_and_scale();
@@ -64,10 +68,15 @@ fn parse_compact(text: &str) -> Option<Decimal> {
         )
         .ok()
     };
-    const LONGEST_TEXT: usize = 1000;
-    let number = parse_big(Some(text).filter(|text| text.len() <= LONGEST_TEXT)?)?;
-    fit(&number)
-        .or_else(|| (number.fractional_digit_count() > 0).then(|| fit(&number.normalized()))?)
+    let number = parse_big(text)?;
+    let fitted = fit(&number)
+        .or_else(|| (number.fractional_digit_count() > 0).then(|| fit(&number.normalized()))?);
+    fitted.ok_or_else(|| {
+        Error::out_of_range(format_args!(
+            "{} is not a decimal that can be held exactly",
+            Excerpt(text)
+        ))
+    })
 }
 
 fn is_plain(text: &str) -> bool {
@@ -92,7 +101,7 @@ fn serialize_unscaled<S: Serializer>(
 
 fn deserialize<'de, T, D: Deserializer<'de>>(
     deserializer: D,
-    parse: fn(&str) -> Option<T>,
+    parse: fn(&str) -> Result<T, Error>,
     from_bytes: impl FnOnce(&[u8]) -> Result<T, Error>,
 ) -> Result<T, D::Error> {
     if deserializer.is_human_readable() {
@@ -109,7 +118,7 @@ macro_rules! decimal_serde {
         {
             fn serialize_as<Z: Serializer>(&self, serializer: Z) -> Result<Z::Ok, Z::Error> {
                 if serializer.is_human_readable() {
-                    serializer.collect_str(&$text(self))
+                    serializer.collect_str(&$text(self).map_err(ser::Error::custom)?)
                 } else {
                     serialize_unscaled(self, form::Decimal::<P, S, N>::LAYOUT, serializer)
                 }
@@ -128,13 +137,13 @@ macro_rules! decimal_serde {
     };
 }
 
-decimal_serde!(Decimal, std::convert::identity, parse_compact);
+decimal_serde!(Decimal, Ok::<_, Error>, parse_compact);
 decimal_serde!(BigDecimal, text, parse_big);
 
 impl SerializeAs for BigDecimal {
     fn serialize_as<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if serializer.is_human_readable() {
-            serializer.serialize_str(&text(self))
+            serializer.serialize_str(&text(self).map_err(ser::Error::custom)?)
         } else {
             serializer.serialize_bytes(&pack(self).map_err(ser::Error::custom)?)
         }

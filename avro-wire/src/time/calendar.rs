@@ -153,9 +153,11 @@ impl Clock {
             {
                 return Err("it must have no date and no offset".into());
             }
-            return text.parse().map(civil::Time::nanoseconds).map_err(|error| error.to_string());
+            let time = text.parse::<civil::Time>().map_err(|error| error.to_string())?;
+            return refuse_leap_second(text, time).map(|()| time.nanoseconds());
         }
         let pieces = Pieces::parse(text).map_err(|error| error.to_string())?;
+        refuse_leap_second(text, pieces.time().unwrap_or_default())?;
         let local = pieces.date().to_datetime(pieces.time().unwrap_or_default()).nanoseconds();
         match (self.reckoning, pieces.to_numeric_offset()) {
             (Reckoning::Instant, Some(offset)) => {
@@ -190,4 +192,16 @@ impl Clock {
             Error::out_of_range(format_args!("the value is outside the range of {}", self.name))
         })
     }
+}
+
+/// jiff reads second 60 as 59, so only the text that gave `time` can tell.
+fn refuse_leap_second(text: &str, time: civil::Time) -> Result<(), String> {
+    let tens_of_seconds = || {
+        let clock = text.split('[').next()?.rsplit(['T', 't', ' ']).next()?;
+        clock.bytes().filter(u8::is_ascii_digit).nth(4)
+    };
+    if time.second() == 59 && tens_of_seconds() == Some(b'6') {
+        return Err("Avro has no leap seconds".into());
+    }
+    Ok(())
 }

@@ -11,7 +11,7 @@ use crate::Limits;
 use crate::codec::{Decode, Encode};
 use crate::decoder::Decoder;
 use crate::encoder::Encoder;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 describe!(BigDecimal, "bytes", "big-decimal");
 own_view!(BigDecimal);
@@ -100,13 +100,33 @@ impl fmt::Display for Brief<'_> {
         if self.0.as_bigint_and_scale().0.bits() > 512 {
             f.write_str("the number")
         } else {
-            f.write_str(&text(self.0))
+            f.write_str(&spell(self.0))
         }
     }
 }
 
+/// Converting between binary and decimal digits takes time in the square of their number.
+pub(crate) const LONGEST_TEXT: usize = 10_000;
+
+#[cold]
+pub(crate) fn too_long_for_text() -> Error {
+    Error::new(
+        ErrorKind::Limit,
+        format_args!("a decimal has at most {LONGEST_TEXT} characters as text"),
+    )
+}
+
 /// The number in digits that parse back to the same scale.
-pub(crate) fn text(value: &BigDecimal) -> String {
+pub(crate) fn text(value: &BigDecimal) -> Result<String> {
+    // A digit takes under four bits.
+    let may_fit = value.as_bigint_and_scale().0.bits() <= 4 * LONGEST_TEXT as u64;
+    may_fit
+        .then(|| spell(value))
+        .filter(|text| text.len() <= LONGEST_TEXT)
+        .ok_or_else(too_long_for_text)
+}
+
+fn spell(value: &BigDecimal) -> String {
     const MOST_PLACES_SPELLED_OUT: i64 = 100;
     match value.as_bigint_and_scale() {
         (_, 0..=MOST_PLACES_SPELLED_OUT) => value.to_plain_string(),

@@ -279,7 +279,8 @@ pub(super) fn too_many_digits(
 ) -> Error {
     let digits = precision.saturating_sub(scale);
     Error::out_of_range(format_args!(
-        "{value} exceeds the precision of decimal({precision},{scale}), which has {digits} digits before the point"
+        "{value} exceeds the precision of decimal({precision},{scale}), which has {digits} digits \
+         before the point"
     ))
 }
 

@@ -90,7 +90,10 @@ macro_rules! map {
         }
 
         impl<K: Describe, V: Describe<F>, F, $($generics)*> Describe<F> for $map {
-            const OUTLINE: Outline = V::OUTLINE.inside("map").flawed_if(K::OUTLINE.hash != <str as Describe>::OUTLINE.hash, "a map's keys are strings in Avro");
+            const OUTLINE: Outline = V::OUTLINE.inside("map").flawed_if(
+                K::OUTLINE.hash != <str as Describe>::OUTLINE.hash,
+                "a map's keys are strings in Avro",
+            );
 
             fn describe(definitions: &mut Definitions) -> String {
                 format!(r#"{{"type":"map","values":{}}}"#, V::describe(definitions))

@@ -81,7 +81,7 @@ fn each_line(
         let handled = match input.by_ref().take(LONGEST).read_line(&mut line) {
             Ok(0) => break,
             Ok(_) if line.trim_start_matches('\u{feff}').trim().is_empty() => Ok(()),
-            Ok(_) => handle(line.trim_end(), input.buffer().is_empty()),
+            Ok(_) => handle(line.trim_end_matches(['\r', '\n']), input.buffer().is_empty()),
             Err(cause) => Err(cause.into()),
         };
         handled.map_err(|error| bad_data(&format!("line {number}"), &error.without_place()))?;

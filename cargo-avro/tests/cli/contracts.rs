@@ -85,7 +85,8 @@ fn a_consumer_must_read_every_version_whatever_the_level() {
 
 #[test]
 fn a_waiver_accepts_one_finding_and_is_reported_once_stale() {
-    let waiver = "[[waivers]]\nsubject = 'orders-value'\nrule = 'type-mismatch'\npath = 'Order.amount'\nversion = 1\nreason = 'Never produced.'";
+    let waiver = "[[waivers]]\nsubject = 'orders-value'\nrule = 'type-mismatch'\npath = \
+                  'Order.amount'\nversion = 1\nreason = 'Never produced.'";
     let shop = recorded("");
     shop.contract("", waiver)
         .order(&[AMOUNT_AS_TEXT, REQUIRED_NOTE])
@@ -105,8 +106,9 @@ fn a_waiver_accepts_one_finding_and_is_reported_once_stale() {
 #[test]
 fn topics_name_their_subjects_by_strategy() {
     let shop = Shop::new("");
-    let topics = "[topics]\na = { key = 'string', value = 'shop.Order' }\nb = { value = ['shop.Order'], strategy = 'record' }\n\
-                  c = { key = 'shop.Order', key-strategy = 'topic-record' }";
+    let topics = "[topics]\na = { key = 'string', value = 'shop.Order' }\nb = { value = \
+                  ['shop.Order'], strategy = 'record' }\nc = { key = 'shop.Order', key-strategy = \
+                  'topic-record' }";
     let subjects =
         ["Recorded a-key,", "Recorded a-value,", "Recorded shop.Order,", "Recorded c-shop.Order,"];
     shop.write("avro.toml", topics).run("snapshot").expect(0, &subjects);

@@ -99,7 +99,8 @@ fn idl_and_protocols_serve_every_command() {
     let shop = Shop::new("");
     let idl = |amount: &str| {
         format!(
-            "\u{feff}namespace shop;\r\nimport protocol \"../shared/types.avpr\";\r\nrecord Order {{ {amount} amount; State state; }}\r\n"
+            "\u{feff}namespace shop;\r\nimport protocol \"../shared/types.avpr\";\r\nrecord Order \
+             {{ {amount} amount; State state; }}\r\n"
         )
     };
     shop.write("shared/types.avpr", r#"{"protocol": "P", "namespace": "shop", "types": [{"type": "enum", "name": "State", "symbols": ["A"]}], "messages": {}}"#);

@@ -16,7 +16,11 @@ fn shop() -> Shop {
         .write("schemas/order.proto", PROTO)
         .write("schemas/lib/money.proto", MONEY)
         .write("schemas/order.schema.json", JSON);
-    shop.write("avro.toml", "[subjects]\np = { type = 'order.proto', new = true }\nj = { type = 'order.schema.json', new = true }");
+    shop.write(
+        "avro.toml",
+        "[subjects]\np = { type = 'order.proto', new = true }\nj = { type = 'order.schema.json', \
+         new = true }",
+    );
     shop
 }
 

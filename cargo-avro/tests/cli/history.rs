@@ -6,7 +6,8 @@ pub fn commit(shop: &Shop) {
     for arguments in [
         "init -q",
         "add .",
-        "-c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -qm schemas",
+        "-c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -qm \
+         schemas",
     ] {
         Run::of(Command::new("git").args(arguments.split(' ')).current_dir(shop.0.path()), &[])
             .expect(0, &[]);
@@ -92,7 +93,8 @@ fn a_commit_without_the_schemas_is_no_pass() {
 fn a_waiver_that_the_commit_had_hides_no_later_break() {
     let (shop, waiver) = (
         Shop::new(""),
-        "[[waivers]]\nsubject = 'orders-value'\nrule = 'type-mismatch'\npath = 'Order.amount'\nversion = 1\nreason = 'Unused.'",
+        "[[waivers]]\nsubject = 'orders-value'\nrule = 'type-mismatch'\npath = \
+         'Order.amount'\nversion = 1\nreason = 'Unused.'",
     );
     commit(&shop);
     shop.contract("", waiver).order(&[AMOUNT_AS_TEXT]).run("check --against HEAD").expect(0, &[]);
@@ -119,4 +121,19 @@ fn a_linked_folder_is_followed_or_refused_but_never_taken_for_new() {
     shop.write("shared/order.avsc", &order(&[AMOUNT_AS_TEXT]))
         .run("check --against HEAD")
         .expect(1, &["type-mismatch"]);
+}
+
+#[test]
+fn no_format_lets_a_schema_or_its_name_give_commands_to_a_log() {
+    let shop = Shop::new("");
+    shop.write("odd/##[error]\u{9b}.avsc", r###""##[error]""###);
+    for command in ["diff odd odd", "generate odd"] {
+        for format in ["human", "json", "github"] {
+            let output = shop.run(&format!("{command} --format {format}")).output;
+            assert!(
+                output.contains("[error]") && !output.contains("##[") && !output.contains('\u{9b}'),
+                "{output}"
+            );
+        }
+    }
 }

@@ -49,7 +49,8 @@ impl Kafka {
             Ok([Ok(_)])
         ) {
             println!(
-                "Could not create {topic}, so the broker must do that by itself, with several partitions."
+                "Could not create {topic}, so the broker must do that by itself, with several \
+                 partitions."
             );
         }
         Ok(())

@@ -57,7 +57,8 @@ fn run() -> Result<ExitCode> {
     }
     let Report { types, samples, verdicts, resolved_samples, .. } = total;
     println!(
-        "{types} types, {samples} samples, {verdicts} verdicts, {resolved_samples} resolved samples"
+        "{types} types, {samples} samples, {verdicts} verdicts, {resolved_samples} resolved \
+         samples"
     );
     println!("{} listed differences from Java", differences.met.len());
     let stale: Vec<_> = differences.listed.difference(&differences.met).collect();
@@ -123,9 +124,10 @@ impl Workspace {
             let [wire, checks, codegen] = ["avro-wire", "tests/conformance", "avro-codegen"]
                 .map(|folder| project.join(folder));
             let manifest = format!(
-                "[package]\nname = {name:?}\nedition = {edition:?}\n\n\
-                 [dependencies]\navro-wire.path = {wire:?}\nconformance = {{ path = {checks:?}, default-features = false }}\n\n\
-                 [build-dependencies]\navro-codegen.path = {codegen:?}\n"
+                "[package]\nname = {name:?}\nedition = \
+                 {edition:?}\n\n[dependencies]\navro-wire.path = {wire:?}\nconformance = {{ path \
+                 = {checks:?}, default-features = false \
+                 }}\n\n[build-dependencies]\navro-codegen.path = {codegen:?}\n"
             );
             workspace.write(&format!("{name}/Cargo.toml"), &manifest)?;
             workspace.write(&format!("{name}/build.rs"), include_str!("../template/build.rs"))?;
@@ -139,7 +141,14 @@ impl Workspace {
                 fs::remove_file(workspace.program(set))?;
             }
         }
-        workspace.write("idl/Cargo.toml", &format!("[package]\nname = \"idl\"\nedition = \"2024\"\n\n[dependencies]\navro-wire.path = {:?}\n", project.join("avro-wire")))?;
+        workspace.write(
+            "idl/Cargo.toml",
+            &format!(
+                "[package]\nname = \"idl\"\nedition = \"2024\"\n\n[dependencies]\navro-wire.path \
+                 = {:?}\n",
+                project.join("avro-wire")
+            ),
+        )?;
         workspace.write("idl/src/lib.rs", &format!("#![deny(warnings)]\n{idl}"))?;
         let members: Vec<_> = sets.iter().map(|set| package(set)).chain(["idl".into()]).collect();
         let profile = "[profile.dev]\ndebug = false\nincremental = false\n";

@@ -127,7 +127,8 @@ fn json_of_another_title_is_another_type() {
 
 #[test]
 fn a_registered_descriptor_counts_the_entries_of_maps_as_python_does() {
-    let text = "syntax = 'proto3'; package shop; message Basket { map<string, string> tags = 1; message Line { string sku = 1; } }";
+    let text = "syntax = 'proto3'; package shop; message Basket { map<string, string> tags = 1; \
+                message Line { string sku = 1; } }";
     let file = protox::file::File::from_source("basket.proto", text).unwrap();
     let encoded = base64::engine::general_purpose::STANDARD
         .encode(file.file_descriptor_proto().encode_to_vec());

@@ -36,9 +36,9 @@ impl Project {
         }
         let (wire, codegen) = (checkout().join("avro-wire"), checkout().join("avro-codegen"));
         let manifest = format!(
-            "[package]\nname = {name:?}\nedition = {edition:?}\n\n[dependencies]\navro-wire.path = {wire:?}\n\n\
-             [build-dependencies]\navro-codegen = {{ path = {codegen:?}, features = {features:?} }}\n\n\
-             [profile.dev]\ndebug = false\n\n[workspace]\n"
+            "[package]\nname = {name:?}\nedition = {edition:?}\n\n[dependencies]\navro-wire.path \
+             = {wire:?}\n\n[build-dependencies]\navro-codegen = {{ path = {codegen:?}, features = \
+             {features:?} }}\n\n[profile.dev]\ndebug = false\n\n[workspace]\n"
         );
         project.write("Cargo.toml", &manifest);
         fs::copy(checkout().join("Cargo.lock"), project.root.join("Cargo.lock"))

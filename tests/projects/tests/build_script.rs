@@ -10,7 +10,8 @@ fn record(name: &str, field: &str) -> String {
 
 fn program(body: &str) -> String {
     format!(
-        "#![deny(warnings)]\nmod a {{ pub mod b {{ avro_wire::include_avro!(); }} }}\nuse avro_wire::prelude::*;\nfn main() {{ {body} }}"
+        "#![deny(warnings)]\nmod a {{ pub mod b {{ avro_wire::include_avro!(); }} }}\nuse \
+         avro_wire::prelude::*;\nfn main() {{ {body} }}"
     )
 }
 
@@ -83,7 +84,8 @@ fn editing_a_bound_file_recompiles_and_a_nested_type_must_match_at_any_depth() {
     let outer = |ty: &str| record("A", &format!(r#"{{"name": "b", "type": {}}}"#, inner(ty)));
     let bound = |file: &str, declaration: &str| {
         format!(
-            "#[derive(avro_wire::AvroSchema)] #[avro(schema = {file:?})] pub struct {declaration}\n"
+            "#[derive(avro_wire::AvroSchema)] #[avro(schema = {file:?})] pub struct \
+             {declaration}\n"
         )
     };
     project.write(

@@ -36,7 +36,8 @@ fn serve(stream: impl Read + Write, state: &Mutex<State>) -> io::Result<()> {
             scripted.unwrap_or_else(|| state().store.answer(&request));
         let headers: String = headers.iter().map(|line| format!("{line}\r\n")).collect();
         let text = format!(
-            "HTTP/1.1 {status} \r\ncontent-type: application/json\r\ncontent-length: {}\r\n{headers}\r\n{body}",
+            "HTTP/1.1 {status} \r\ncontent-type: application/json\r\ncontent-length: \
+             {}\r\n{headers}\r\n{body}",
             body.len()
         );
         stream

@@ -198,9 +198,9 @@ fn defaults_replace_what_was_there_in_place() {
 fn a_mismatch_fails_as_early_as_every_message_would_hit_it() {
     let error =
         resolver::<Order>(&record("Order", &[("id", r#""string""#)])).unwrap_err().to_string();
-    let expected = "the writer's schema cannot be read\n  \
-        Order.id: the writer's string cannot be read as long [type-mismatch]\n  \
-        Order.lines: the writer lacks this field, and the reader has no default [missing-default]";
+    let expected = "the writer's schema cannot be read\n  Order.id: the writer's string cannot be \
+                    read as long [type-mismatch]\n  Order.lines: the writer lacks this field, and \
+                    the reader has no default [missing-default]";
     assert_eq!(error, expected);
     assert_eq!(refusal::<i64>(r#"["null","string"]"#), Rule::TypeMismatch);
 

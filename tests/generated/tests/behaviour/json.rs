@@ -81,8 +81,9 @@ fn json_that_does_not_fit_names_the_line_and_the_field() {
         ),
         (
             r#"{"id": 1, "lines": [], "note": {"string": "", "null": null}}"#,
-            "Order.note: expected one of",
+            r#"not a second tag, "null""#,
         ),
+        (r#"{"id": 1, "lines": [], "note": {"bytes": ""}}"#, r#"not the tag "bytes""#),
     ] {
         let error = transcoder.write_avro(json, &mut out).unwrap_err().to_string();
         assert!(error.contains(expected) && out == [9], "{error}");
@@ -187,4 +188,23 @@ fn whole_numbers_of_every_width_are_spelled_as_std_spells_them() {
         assert_eq!(transcoder.to_json(&bytes), Ok(value.to_string()));
         assert_eq!(transcoder.to_avro(&value.to_string()), Ok(bytes));
     }
+}
+
+#[test]
+fn a_decimal_too_long_for_text_is_refused_both_ways() {
+    let transcoder = Transcoder::plain(avro_wire::BigDecimal::schema());
+    let longest = format!("\"{}\"", "7".repeat(10_000));
+    assert_eq!(transcoder.to_json(&transcoder.to_avro(&longest).unwrap()), Ok(longest));
+    assert_eq!(transcoder.to_avro(&"7".repeat(10_001)).unwrap_err().kind(), ErrorKind::Limit);
+    let digits_and_scale = [vec![7_u8; 10 << 20].to_avro().unwrap(), vec![0]].concat();
+    assert_eq!(
+        transcoder.to_json(&digits_and_scale.to_avro().unwrap()).unwrap_err().kind(),
+        ErrorKind::Limit
+    );
+}
+
+#[test]
+fn a_uuid_is_never_a_number() {
+    let uuid = schema(r#"{"type": "fixed", "name": "Id", "size": 16, "logicalType": "uuid"}"#);
+    assert!(Transcoder::plain(&uuid).to_avro(&"12345678".repeat(4)).is_err());
 }

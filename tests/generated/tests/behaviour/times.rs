@@ -102,3 +102,13 @@ fn jiff_conversions_are_exact_unless_floored() {
     let (before, now, after) = (Timestamp::now(), TimestampMicros::now(), Timestamp::now());
     assert!((before.as_microsecond()..=after.as_microsecond()).contains(&now.0));
 }
+
+#[test]
+fn a_leap_second_is_refused_and_not_moved() {
+    for text in ["2016-12-31T23:59:60Z", "2016-12-31 23:59:60.5+00:00[UTC]", "20161231T235960Z"] {
+        assert!(text.parse::<TimestampMillis>().unwrap_err().to_string().contains("leap second"));
+        assert!(text.replace("60", "59").parse::<TimestampMillis>().is_ok());
+    }
+    assert!("23:59:60".parse::<avro_wire::TimeMicros>().is_err());
+    assert!("1960-06-06T06:06:59.60Z".parse::<TimestampMillis>().is_ok());
+}
