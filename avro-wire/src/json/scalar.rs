@@ -63,18 +63,22 @@ pub(super) fn write(
 }
 
 fn integer<T: FromStr>(token: &Token<'_>, expected: &str) -> Result<T> {
-    let number = if let Token::Number(digits) = token { digits.parse().ok() } else { None };
+    let Token::Number(digits) = token else { return Err(mismatch(expected, token)) };
+    // Data frames write whole numbers as `7.0`. From 2^53 on, one may have been rounded as a double.
+    let is_exact =
+        |whole: &str| whole.parse::<i64>().is_ok_and(|whole| whole.unsigned_abs() < 1 << 53);
+    let whole = digits.trim_end_matches('0').strip_suffix('.').filter(|whole| is_exact(whole));
+    let number = whole.unwrap_or(digits).parse().ok();
     number.ok_or_else(|| mismatch(expected, token))
 }
 
 fn float<T: FromStr + Into<f64> + Copy>(token: &Token<'_>, expected: &str) -> Result<T> {
+    let is_word = |text: &str| ["NaN", "Infinity", "-Infinity"].contains(&text);
     let number = match token {
         Token::Number(digits) => {
-            digits.parse().ok().filter(|number: &T| (*number).into().is_finite())
+            digits.parse().ok().filter(|number: &T| (*number).into().is_finite() || is_word(digits))
         }
-        Token::String(word) if ["NaN", "Infinity", "-Infinity"].contains(&&**word) => {
-            word.parse().ok()
-        }
+        Token::String(word) if is_word(word) => word.parse().ok(),
         _ => None,
     };
     number.ok_or_else(|| mismatch(expected, token))

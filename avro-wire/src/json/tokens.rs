@@ -9,12 +9,13 @@ use jsonc_parser::{Scanner, ScannerOptions};
 use super::{digits, span};
 use crate::error::{Error, Result};
 
-const STRICT: ScannerOptions = ScannerOptions {
+/// JSON, and the bare `NaN` and `Infinity` that Python writes.
+const DIALECT: ScannerOptions = ScannerOptions {
     allow_single_quoted_strings: false,
     allow_hexadecimal_numbers: false,
     allow_unary_plus_numbers: false,
     allow_bare_decimal_point_numbers: false,
-    allow_non_finite_numbers: false,
+    allow_non_finite_numbers: true,
     allow_extended_string_escapes: false,
 };
 
@@ -152,7 +153,7 @@ impl<'j> Tokens<'j> {
         if let Some(text) = self.plain_string() {
             return Ok(Token::String(text.into()));
         }
-        let mut scanner = Scanner::new(&self.text[self.offset..], &STRICT);
+        let mut scanner = Scanner::new(&self.text[self.offset..], &DIALECT);
         let token = scanner.scan().map_err(|cause| not_json(&cause.kind().to_string()))?;
         match token.ok_or_else(|| not_json("the text ends where a value should be"))? {
             // The scanner knows more white space than JSON does.

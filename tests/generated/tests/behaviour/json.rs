@@ -155,7 +155,9 @@ fn the_syntax_that_is_taken_and_its_values_are_serde_jsons() {
     for _ in 0..30_000 {
         let inner: String = (0..rng.u8(..5)).filter_map(|_| rng.choice(PIECES)).collect();
         let padding = " ".repeat(rng.usize(..20));
-        taken[0] += agree::<Vec<Option<i64>>>(&longs, &format!("[{inner}]{padding}"));
+        if !inner.contains(".0") {
+            taken[0] += agree::<Vec<Option<i64>>>(&longs, &format!("[{inner}]{padding}"));
+        }
         taken[1] += agree::<Vec<f64>>(&doubles, &format!("[{inner}]{padding}"));
         taken[2] += agree::<Vec<String>>(&strings, &format!("[\"{padding}{inner}\"]"));
     }
@@ -207,4 +209,16 @@ fn a_decimal_too_long_for_text_is_refused_both_ways() {
 fn a_uuid_is_never_a_number() {
     let uuid = schema(r#"{"type": "fixed", "name": "Id", "size": 16, "logicalType": "uuid"}"#);
     assert!(Transcoder::plain(&uuid).to_avro(&"12345678".repeat(4)).is_err());
+}
+
+#[test]
+fn pythons_spellings_of_numbers_are_taken_where_they_are_exact() {
+    let (longs, doubles) = (Transcoder::new(Vec::<i64>::schema()), Transcoder::new(f64::schema()));
+    assert_eq!(longs.to_avro("[70.0, -0.00]"), vec![70_i64, 0].to_avro());
+    for inexact in ["[7.01]", "[9007199254740992.0]", "[NaN]"] {
+        assert!(longs.to_avro(inexact).is_err(), "{inexact}");
+    }
+    assert_eq!(doubles.to_avro("-Infinity"), f64::NEG_INFINITY.to_avro());
+    assert!(f64::from_avro(&doubles.to_avro("NaN").unwrap()).unwrap().is_nan());
+    assert!(doubles.to_avro("1e999").is_err());
 }
