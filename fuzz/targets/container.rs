@@ -5,6 +5,7 @@ use std::io::Cursor;
 
 use avro_wire::container::{GenericReader, Options, Reader};
 use avro_wire::json::Transcoder;
+use avro_wire::prelude::*;
 use fuzz::LIMITS;
 use generated::shop::Line;
 
@@ -24,7 +25,8 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     if let Ok(mut writer) =
         Options::new().limits(LIMITS).level(1).append_to(Cursor::new(file.to_vec()))
     {
-        writer.append(&line).unwrap();
+        // As in Java, a decimal beyond its precision can be read, but not written.
+        assert_eq!(writer.append(&line).is_ok(), line.to_avro().is_ok());
         assert!(writer.finish().unwrap().into_inner().starts_with(file));
     }
 });

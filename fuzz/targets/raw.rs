@@ -42,6 +42,6 @@ libfuzzer_sys::fuzz_target!(|input: (u8, u8, &[u8])| {
         assert_eq!(out, text);
         raw::append_string(&mut out, text);
         raw::append_ascii(&mut out, u64::from_le_bytes(*b"abcd\xe5fgh"), used % 9);
-assert_eq!(out, text.repeat(2) + &"abcdefgh"[..used % 9]);
+        assert_eq!(out, text.repeat(2) + &"abcdefgh"[..used % 9]);
     }
 });

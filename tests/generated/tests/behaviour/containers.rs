@@ -191,3 +191,13 @@ fn a_single_object_is_read_by_its_fingerprint_unless_that_is_ambiguous() {
     assert_eq!(store.decode(&message[1..]).unwrap_err().kind(), ErrorKind::Unframed);
     assert_eq!(store.add(TimestampMillis::schema()).unwrap_err().kind(), ErrorKind::Schema);
 }
+
+#[test]
+fn a_record_that_was_read_but_cannot_be_written_leaves_the_file_as_it_was() {
+    // Its price has 19 digits, which decoding lets pass as Java does.
+    let line = generated::shop::Line::from_avro(b"\x00\x10ea\x02d\x0ctea").unwrap();
+    let file = file_of::<generated::shop::Line>(Options::new().codec(Codec::Zstandard), &[]);
+    let mut writer = Options::new().append_to(Cursor::new(file.clone())).unwrap();
+    assert_eq!(writer.append(&line).unwrap_err().kind(), ErrorKind::OutOfRange);
+    assert_eq!(writer.finish().unwrap().into_inner(), file);
+}
