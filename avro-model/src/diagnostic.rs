@@ -94,9 +94,7 @@ impl Diagnostic {
                 diagnostic.brief()
             }
         };
-        without_ci_commands(
-            &Vec::from_iter(diagnostics.iter().enumerate().map(render)).join("\n\n"),
-        )
+        diagnostics.iter().enumerate().map(render).collect::<Vec<_>>().join("\n\n")
     }
 
     fn render(&self, styled: bool) -> String {
@@ -118,8 +116,8 @@ impl Diagnostic {
         let help = self.help.iter().map(|help| Level::HELP.message(as_plain_text(help)));
         let notes = self.notes.iter().map(|note| Level::NOTE.message(as_plain_text(note)));
         let renderer = if styled { Renderer::styled() } else { Renderer::plain() };
-        renderer
-            .render(&[Group::with_title(title).elements(snippets).elements(help).elements(notes)])
+        let group = Group::with_title(title).elements(snippets).elements(help).elements(notes);
+        without_ci_commands(&renderer.render(&[group]))
     }
 
     fn brief(&self) -> String {
@@ -137,7 +135,7 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&without_ci_commands(&self.render(false)))
+        f.write_str(&self.render(false))
     }
 }
 

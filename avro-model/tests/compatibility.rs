@@ -198,6 +198,7 @@ fn namesakes_that_pair_up_quadratically_are_given_up_on() {
     };
     assert!(passes(Level::Backward, &ring(30), &ring(31)));
     let (old, new) = (ring(3001), ring(3000));
+    assert_eq!(summary(&Level::Backward.check(&new, [(1, &old)])), ["unreadable too-complex Node"]);
     let null =
         |ring: &Schema| ring.graph()[ring.graph()[ring.root()].fields()[0].node].kind.children()[0];
     let pairs = [(old.root(), new.root()), (null(&old), null(&new))];

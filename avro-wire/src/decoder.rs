@@ -2,7 +2,7 @@
 
 use crate::codec::{Decode, Reading, require_values};
 use crate::error::{Error, ErrorKind, Result};
-use crate::limits::{Nesting, out_of_stack};
+use crate::limits::Nesting;
 use crate::{Limits, raw, varint};
 
 /// The state of decoding one value from bytes that live for `'a`.
@@ -75,10 +75,9 @@ impl<'a> Decoder<'a> {
         Ok(())
     }
 
-    /// For recursion that the Rust types do not bound between one record and the next.
     #[inline]
     pub(crate) fn require_stack(&self) -> Result<()> {
-        if self.nesting.has_stack() { Ok(()) } else { Err(out_of_stack(&self.limits)) }
+        self.nesting.require_stack(&self.limits)
     }
 
     /// Counts `bytes` of heap against the value's limit.

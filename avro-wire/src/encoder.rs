@@ -1,7 +1,7 @@
 //! Avro's primitives, written.
 
 use crate::error::{Error, Result};
-use crate::limits::{Nesting, out_of_stack};
+use crate::limits::Nesting;
 use crate::{Limits, raw, varint};
 
 /// The state of encoding one value.
@@ -67,9 +67,7 @@ impl<'e> Encoder<'e> {
         &mut self,
         items: impl FnOnce(&mut Self) -> Result<usize>,
     ) -> Result<()> {
-        if !self.nesting.has_stack() {
-            return Err(out_of_stack(self.limits));
-        }
+        self.nesting.require_stack(self.limits)?;
         let start = self.out.len();
         self.index(0);
         match items(self)? {

@@ -86,8 +86,14 @@ impl Nesting {
     }
 
     #[inline]
-    pub fn has_stack(&self) -> bool {
+    fn has_stack(&self) -> bool {
         stack_position() >= self.stack_floor
+    }
+
+    /// For recursion that the Rust types do not bound between one record and the next.
+    #[inline]
+    pub fn require_stack(&self, limits: &Limits) -> crate::error::Result<()> {
+        if self.has_stack() { Ok(()) } else { Err(out_of_stack(limits)) }
     }
 
     /// Enters a record, if the limits allow it.
@@ -121,6 +127,6 @@ fn too_deep(records_left: usize, limits: &Limits) -> crate::Error {
 }
 
 #[cold]
-pub(crate) fn out_of_stack(limits: &Limits) -> crate::Error {
+fn out_of_stack(limits: &Limits) -> crate::Error {
     crate::Error::limit("nested values take too many bytes of stack", limits.max_stack, "max_stack")
 }

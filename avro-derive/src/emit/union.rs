@@ -172,7 +172,6 @@ pub fn codec(input: &Input, branches: &[Variant<Branch>]) -> TokenStream {
         #[inline]
         fn read_branch(&mut self, branch: usize, decoder: &mut __avro::Decoder<'__de>, reading: impl __avro::Reading) -> __avro::Result<()> {
             // An arm that has to switch the variant reads it in the next round.
-            #[allow(unreachable_code, unreachable_patterns, clippy::never_loop)]
             while match branch { #read _ => false } {}
             __Result::Err(__avro::no_value())
         }

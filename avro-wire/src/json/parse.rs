@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Transcoder;
 use super::scalar::{self, mismatch};
-use super::shape::{Field, Names, Shape, looks};
+use super::shape::{Record, Shape, Union, looks};
 use super::tokens::Tokens;
 use crate::encoder::Encoder;
 use crate::error::{Error, Excerpt, Result};
@@ -55,14 +55,12 @@ impl<'w> Writer<'w> {
 
     fn any(&mut self, shape: &Shape, encoder: &mut Encoder<'_>) -> Result<()> {
         match shape {
-            Shape::Record { name, names, fields } if self.tokens.take(b'{') => encoder
-                .nested(|encoder| self.fields(names, fields, encoder))
-                .map_err(|error| error.in_named(name)),
+            Shape::Record(record) if self.tokens.take(b'{') => encoder
+                .nested(|encoder| self.fields(record, encoder))
+                .map_err(|error| error.in_named(&record.name)),
             Shape::Array(item) if self.tokens.take(b'[') => self.items(*item, encoder),
             Shape::Map(value) if self.tokens.take(b'{') => self.entries(*value, encoder),
-            Shape::Union { names, branches, is_tagged } => {
-                self.union(names, branches, *is_tagged, encoder)
-            }
+            Shape::Union(union) => self.union(union, encoder),
             _ => scalar::write(shape, self.transcoder.dialect, &self.tokens.any()?, encoder),
         }
     }
@@ -104,15 +102,15 @@ impl<'w> Writer<'w> {
         })
     }
 
-    fn fields(&mut self, names: &Names, fields: &[Field], encoder: &mut Encoder<'_>) -> Result<()> {
+    fn fields(&mut self, record: &Record, encoder: &mut Encoder<'_>) -> Result<()> {
+        let Record { names, fields, .. } = record;
         let opening = self.tokens.offset;
         for (position, field) in fields.iter().enumerate() {
             if !self.tokens.take_text(&field.lead) {
                 match self.tokens.member(position == 0)? {
                     Some(name) if name == names.plain[position] => {}
                     name => {
-                        return self
-                            .unordered_fields(names, fields, position, name, opening, encoder);
+                        return self.unordered_fields(record, position, name, opening, encoder);
                     }
                 }
             }
@@ -123,7 +121,7 @@ impl<'w> Writer<'w> {
             return Ok(());
         }
         let name = self.tokens.member(fields.is_empty())?;
-        self.unordered_fields(names, fields, fields.len(), name, opening, encoder)
+        self.unordered_fields(record, fields.len(), name, opening, encoder)
     }
 
     /// Goes on after the first `in_order` fields, with the member `next`. The bytes are written as
@@ -131,8 +129,7 @@ impl<'w> Writer<'w> {
     #[inline(never)]
     fn unordered_fields(
         &mut self,
-        names: &Names,
-        fields: &[Field],
+        Record { names, fields, .. }: &Record,
         in_order: usize,
         mut next: Option<Cow<'w, str>>,
         opening: usize,
@@ -169,20 +166,14 @@ impl<'w> Writer<'w> {
         Ok(())
     }
 
-    fn union(
-        &mut self,
-        names: &Names,
-        branches: &[usize],
-        is_tagged: bool,
-        encoder: &mut Encoder<'_>,
-    ) -> Result<()> {
-        let shapes = &self.transcoder.shapes;
+    fn union(&mut self, union: &Union, encoder: &mut Encoder<'_>) -> Result<()> {
+        let (shapes, branches) = (&self.transcoder.shapes, &union.branches);
         let like =
             |look: u8| branches.iter().position(|branch| shapes[*branch].looks() & look != 0);
         let index = match self.tokens.peek() {
             Some(b'n') => like(looks::NULL),
-            Some(b'{') if is_tagged => return self.tagged(names, branches, encoder),
-            _ if is_tagged => None,
+            Some(b'{') if union.is_tagged => return self.tagged(union, encoder),
+            _ if union.is_tagged => None,
             Some(b't' | b'f') => like(looks::BOOLEAN),
             Some(b'"') => like(looks::STRING),
             Some(b'[') => like(looks::ARRAY),
@@ -193,27 +184,22 @@ impl<'w> Writer<'w> {
             }),
         };
         let Some(index) = index else {
-            return Err(mismatch(&choices(names, is_tagged), &self.tokens.any()?));
+            return Err(mismatch(&choices(union), &self.tokens.any()?));
         };
         encoder.index(index);
         self.value(branches[index], encoder)
     }
 
-    fn tagged(
-        &mut self,
-        names: &Names,
-        branches: &[usize],
-        encoder: &mut Encoder<'_>,
-    ) -> Result<()> {
+    fn tagged(&mut self, union: &Union, encoder: &mut Encoder<'_>) -> Result<()> {
         self.tokens.take(b'{');
         let unfit = |found: &str| {
-            Error::malformed(format_args!("expected {}, not {found}", choices(names, true)))
+            Error::malformed(format_args!("expected {}, not {found}", choices(union)))
         };
         let tag = self.tokens.member(true)?.ok_or_else(|| unfit("an empty object"))?;
-        let index = names.position_or_hint(&tag, "branch")?;
+        let index = union.names.position_or_hint(&tag, "branch")?;
         let index = index.ok_or_else(|| unfit(&format!("the tag {}", Excerpt(&tag))))?;
         encoder.index(index);
-        self.value(branches[index], encoder)?;
+        self.value(union.branches[index], encoder)?;
         match self.tokens.member(false)? {
             None => Ok(()),
             Some(second) => Err(unfit(&format!("a second tag, {}", Excerpt(&second)))),
@@ -223,10 +209,10 @@ impl<'w> Writer<'w> {
 
 /// What a union takes.
 #[cold]
-fn choices(names: &Names, is_tagged: bool) -> String {
+fn choices(Union { names, is_tagged, .. }: &Union) -> String {
     const BRANCHES_SHOWN: usize = 8;
     let shown = names.quoted[..names.quoted.len().min(BRANCHES_SHOWN)].join(", ");
-    match names.quoted.iter().find(|name| is_tagged && *name != "\"null\"") {
+    match names.quoted.iter().find(|name| *is_tagged && *name != "\"null\"") {
         Some(name) => format!("one of {shown}, tagged as in {{{name}: ..}}"),
         None => format!("one of {shown}"),
     }

@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::shape::{Dialect, Field, Names, Shape};
+use super::shape::{Dialect, Record, Shape, Union};
 use super::{Transcoder, digits, logical, span};
 use crate::codec::{Direct, Reading};
 use crate::decoder::Decoder;
@@ -52,12 +52,10 @@ impl Printer<'_> {
             }
             Shape::Array(item) => self.array(*item, decoder)?,
             Shape::Map(value) => self.map(*value, decoder)?,
-            Shape::Record { name, names, fields } => {
-                self.record(names, fields, decoder).map_err(|error| error.in_named(name))?
+            Shape::Record(record) => {
+                self.record(record, decoder).map_err(|error| error.in_named(&record.name))?
             }
-            Shape::Union { names, branches, is_tagged } => {
-                self.union(names, branches, *is_tagged, decoder)?
-            }
+            Shape::Union(union) => self.union(union, decoder)?,
         }
         Ok(())
     }
@@ -76,10 +74,10 @@ impl Printer<'_> {
         })
     }
 
-    fn record(&mut self, names: &Names, fields: &[Field], decoder: &mut Decoder<'_>) -> Result<()> {
+    fn record(&mut self, record: &Record, decoder: &mut Decoder<'_>) -> Result<()> {
         decoder.nested(|decoder| {
             self.out.push('{');
-            for (field, name) in fields.iter().zip(&names.plain) {
+            for (field, name) in record.fields.iter().zip(&record.names.plain) {
                 self.push(&field.lead);
                 self.value(field.shape, decoder).map_err(|error| error.in_field(name))?;
             }
@@ -88,15 +86,10 @@ impl Printer<'_> {
         })
     }
 
-    fn union(
-        &mut self,
-        names: &Names,
-        branches: &[usize],
-        is_tagged: bool,
-        decoder: &mut Decoder<'_>,
-    ) -> Result<()> {
+    fn union(&mut self, union: &Union, decoder: &mut Decoder<'_>) -> Result<()> {
+        let Union { names, branches, is_tagged } = union;
         let index = decoder.index(branches.len(), "branch")?;
-        let has_tag = is_tagged && !matches!(self.transcoder.shapes[branches[index]], Shape::Null);
+        let has_tag = *is_tagged && !matches!(self.transcoder.shapes[branches[index]], Shape::Null);
         if has_tag {
             self.out.push('{');
             self.push(&names.quoted[index]);

@@ -56,7 +56,7 @@ pub(super) fn write(
         (Shape::Null, _) => return Err(mismatch("null", token)),
         (Shape::Boolean, _) => return Err(mismatch("true or false", token)),
         (Shape::Array(_), _) => return Err(mismatch("an array", token)),
-        (Shape::Map(_) | Shape::Record { .. }, _) => return Err(mismatch("an object", token)),
+        (Shape::Map(_) | Shape::Record(_), _) => return Err(mismatch("an object", token)),
         _ => return Err(mismatch("a string", token)),
     }
     Ok(())

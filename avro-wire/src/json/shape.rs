@@ -31,16 +31,20 @@ pub(super) enum Shape {
     Array(usize),
     Map(usize),
     Enum(Names),
-    Record {
-        name: String,
-        names: Names,
-        fields: Vec<Field>,
-    },
-    Union {
-        names: Names,
-        branches: Vec<usize>,
-        is_tagged: bool,
-    },
+    Record(Record),
+    Union(Union),
+}
+
+pub(super) struct Record {
+    pub name: String,
+    pub names: Names,
+    pub fields: Vec<Field>,
+}
+
+pub(super) struct Union {
+    pub names: Names,
+    pub branches: Vec<usize>,
+    pub is_tagged: bool,
 }
 
 pub(super) struct Field {
@@ -62,7 +66,7 @@ impl Names {
     fn new<'n>(names: impl Iterator<Item = &'n str>) -> Self {
         let plain: Vec<_> = names.map(str::to_owned).collect();
         Self {
-            quoted: plain.iter().map(|name| quote(name)).collect(),
+            quoted: plain.iter().map(|name| Json::String(name.clone()).to_string()).collect(),
             positions: plain.iter().cloned().zip(0..).collect(),
             plain,
         }
@@ -96,10 +100,6 @@ fn unknown(what: &str, name: &str, hint: &str) -> Error {
     Error::malformed(format_args!("the schema has no {what} {}{hint}", Excerpt(name)))
 }
 
-fn quote(name: &str) -> String {
-    Json::String(name.to_owned()).to_string()
-}
-
 /// The kinds of JSON value, as bits.
 pub(super) mod looks {
     pub const NULL: u8 = 1;
@@ -128,7 +128,7 @@ impl Shape {
             ) => looks::NUMBER | looks::STRING,
             Self::String | Self::Bytes(_) | Self::Logical(..) | Self::Enum(_) => looks::STRING,
             Self::Array(_) => looks::ARRAY,
-            Self::Map(_) | Self::Record { .. } | Self::Union { .. } => looks::OBJECT,
+            Self::Map(_) | Self::Record(_) | Self::Union(_) => looks::OBJECT,
         }
     }
 }
@@ -141,7 +141,8 @@ pub(super) fn all(schema: &Schema, dialect: Dialect) -> Vec<Shape> {
     let mut shapes: Vec<_> = ids.iter().map(|id| shape(graph, *id, dialect, &positions)).collect();
     let looks: Vec<_> = shapes.iter().map(Shape::looks).collect();
     for shape in &mut shapes {
-        if let (Shape::Union { branches, is_tagged, .. }, Dialect::Plain) = (shape, dialect) {
+        if let (Shape::Union(Union { branches, is_tagged, .. }), Dialect::Plain) = (shape, dialect)
+        {
             *is_tagged = branches
                 .iter()
                 .try_fold(0, |seen, branch| {
@@ -171,27 +172,23 @@ fn shape(graph: &Graph, id: NodeId, dialect: Dialect, positions: &HashMap<NodeId
         (Kind::Enum { symbols, .. }, _) => {
             Shape::Enum(Names::new(symbols.iter().map(String::as_str)))
         }
-        (Kind::Record { fields, .. }, _) => Shape::Record {
-            name: node.name().map_or("", |name| name.simple()).to_owned(),
-            names: Names::new(fields.iter().map(|field| field.name.as_str())),
-            fields: fields
-                .iter()
-                .enumerate()
-                .map(|(position, field)| Field {
-                    lead: format!(
-                        "{}{}:",
-                        if position == 0 { "" } else { "," },
-                        quote(&field.name)
-                    ),
-                    shape: positions[&field.node],
-                    default: field.encoded_default().map(<[u8]>::to_vec),
-                })
-                .collect(),
-        },
-        (Kind::Union(branches), _) => Shape::Union {
+        (Kind::Record { fields, .. }, _) => {
+            let names = Names::new(fields.iter().map(|field| field.name.as_str()));
+            let fields =
+                fields.iter().zip(&names.quoted).enumerate().map(|(position, (field, quoted))| {
+                    Field {
+                        lead: format!("{}{quoted}:", if position == 0 { "" } else { "," }),
+                        shape: positions[&field.node],
+                        default: field.encoded_default().map(<[u8]>::to_vec),
+                    }
+                });
+            let name = node.name().map_or("", |name| name.simple()).to_owned();
+            Shape::Record(Record { name, fields: fields.collect(), names })
+        }
+        (Kind::Union(branches), _) => Shape::Union(Union {
             names: Names::new(branches.iter().map(|branch| graph[*branch].branch_name())),
             branches: branches.iter().map(|branch| positions[branch]).collect(),
             is_tagged: dialect == Dialect::Avro,
-        },
+        }),
     }
 }

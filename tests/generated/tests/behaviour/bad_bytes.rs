@@ -150,6 +150,9 @@ fn items_that_take_no_bytes_are_counted() {
 
 #[test]
 fn memory_is_limited_per_value() {
+    // Twelve million empty strings take 12 MB on the wire, and 288 MB as `String`s.
+    let strings = [vec![0; 4], longs(&[12_000_000]), vec![0; 12_000_003]].concat();
+    assert_limit(refused(|| Arrays::from_avro(&strings)), "max_memory");
     let bytes = order().to_avro().unwrap();
     assert_limit(
         refused(|| Order::from_avro_with(&bytes, &Limits::new().max_memory(100))),
@@ -172,6 +175,14 @@ fn nesting_is_limited_in_decoding_encoding_and_skipping() {
     assert_limit(node.to_avro().unwrap_err(), "max_depth");
     assert_eq!(node.encode_with(&mut Vec::new(), &deeper), Ok(()));
     assert_eq!(skipper.with_limits(deeper).decode(&list(299)), Ok(Empty {}));
+}
+
+#[test]
+fn the_stack_is_limited_when_the_depth_is_not() {
+    let any_depth = Limits::new().max_depth(usize::MAX);
+    assert_limit(Node::from_avro_with(&list(1_000_000), &any_depth).unwrap_err(), "max_stack");
+    let skipper = skipping(&Node::schema().to_json()).with_limits(any_depth);
+    assert_limit(skipper.decode(&list(1_000_000)).unwrap_err(), "max_stack");
 }
 
 #[test]

@@ -61,7 +61,7 @@ capped! {
         let (bytes, skipper) = (list(1_000_000), skipping(&Node::schema().to_json()));
         let json = r#"{"next":"#.repeat(1_000_000);
         for (limits, setting) in
-            [(Limits::new(), "max_"), (Limits::new().max_depth(usize::MAX), "max_stack")]
+            [(Limits::new(), "max_depth"), (Limits::new().max_depth(usize::MAX), "max_stack")]
         {
             let transcoder = Transcoder::plain(Node::schema()).with_limits(limits);
             assert_limit(Node::from_avro_with(&bytes, &limits).unwrap_err(), setting);
@@ -89,7 +89,6 @@ capped! {
         let frame = [&b"\x28\xb5\x2f\xfd\x00\x38"[..], &b"\x02\x00\x10\x00".repeat(1 << 20)].concat();
         let sizes = longs(&[1, frame.len() as i64]);
         let file = [&header, &sizes, &frame, &header[header.len() - 16..]].concat();
-        drop(frame);
         let mut reader = Reader::<i32, _>::new(&file[..]).unwrap();
         assert_limit(reader.next().unwrap().unwrap_err(), "max_memory");
     }
