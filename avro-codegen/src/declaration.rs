@@ -76,6 +76,16 @@ pub(crate) struct Member<T> {
 pub(crate) struct Field {
     pub value: Value,
     pub encoded_default: Option<Vec<u8>>,
+    /// For a type of the user's, which may be narrower than the schema's.
+    pub demand: Option<Demand>,
+}
+
+/// What a type must hold to hold a default.
+pub(crate) struct Demand {
+    pub numbers: Vec<i64>,
+    /// Of a default that is an array.
+    pub length: Option<usize>,
+    pub complaint: String,
 }
 
 /// A type where it is used.

@@ -6,8 +6,9 @@ use std::collections::BTreeMap;
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
 
-use crate::declaration::{Body, Declaration, Field, Member, Scalar, Type, Value, View};
+use crate::declaration::{Body, Declaration, Demand, Member, Scalar, Type, Value, View};
 use crate::docs;
+use crate::setters::Setters;
 
 pub(crate) fn file(declarations: &[Declaration]) -> String {
     let ours = || declarations.iter().filter(|declaration| declaration.extern_path.is_none());
@@ -32,7 +33,7 @@ pub(crate) fn file(declarations: &[Declaration]) -> String {
     }
     // The schemas decide names, sizes and docs, and a program seldom uses every type.
     let allow = quote! {
-        #[allow(dead_code, missing_docs, non_camel_case_types, non_snake_case, unreachable_pub, unused_qualifications, unused_variables)]
+        #[allow(bindings_with_variant_name, dead_code, missing_docs, non_camel_case_types, non_snake_case, unreachable_pub, unused_qualifications, unused_variables)]
         #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
     };
     let items = root.into_items();
@@ -88,13 +89,17 @@ impl Emitter<'_> {
         let has_builder = declaration.has_builder && !self.is_view;
         let body = match &declaration.body {
             Body::Record(fields) => {
+                let uses_defaults =
+                    has_builder || (!self.is_view && self.encoded_default().is_some());
+                let mut setters = Setters::new(self.declarations, declaration);
                 let fields = fields.iter().map(|field| {
-                    let (head, ty) = (
-                        self.member(field, self.value_settings(&field.content.value)),
-                        self.value(&field.content.value),
-                    );
+                    let mut settings = self.value_settings(&field.content.value);
+                    let demand = field.content.demand.as_ref().filter(|_| uses_defaults);
+                    settings.extend(demand.map(holds));
+                    let (head, ty) =
+                        (self.member(field, settings), self.value(&field.content.value));
                     let (builder, name) =
-                        (has_builder.then(|| builder_settings(field, &ty)), ident(&field.name));
+                        (has_builder.then(|| setters.settings(field, &ty)), ident(&field.name));
                     quote!(#head #builder pub #name: #ty)
                 });
                 quote!(pub struct #name { #(#fields),* })
@@ -285,41 +290,12 @@ impl Emitter<'_> {
     }
 }
 
-/// bon leaves an `Option` as `None` by itself, and has rules of its own for names.
-fn builder_settings(
-    Member { name, content: Field { value, encoded_default }, attributes, .. }: &Member<Field>,
-    ty: &TokenStream,
-) -> TokenStream {
-    let is_optional =
-        !value.form.nulls_last.is_empty() && matches!(value.ty, Type::Option(_) | Type::Custom(_));
-    let null: &[u8] = if value.form.nulls_last.first() == Some(&true) { &[2] } else { &[0] };
-    // An adapter's form is out of reach here, so such a field must be given.
-    let is_adapted = attributes.iter().any(|text| text.replace(' ', "").starts_with("#[avro("));
-    let mut settings = Vec::new();
-    if let Some(encoded) =
-        encoded_default.as_ref().filter(|encoded| (!is_optional || *encoded != null) && !is_adapted)
-    {
-        const FORMS: &str = "::avro_wire::form::";
-        let mut form = value.form.clone();
-        form.innermost = Some(format!("{FORMS}{}", form.innermost.as_deref().unwrap_or("Plain")));
-        let (form, encoded) =
-            (form.spell(FORMS).as_deref().map(rust), Literal::byte_string(encoded));
-        settings.extend(is_optional.then(|| quote!(required)));
-        settings
-            .push(quote!(default = ::avro_wire::__private::decode_default::<#ty, #form>(#encoded)));
-    }
-    let is_text = |ty: &Type| matches!(ty, Type::Scalar(Scalar { borrowed: Some(_), .. }));
-    let takes_into = is_text(&value.ty)
-        || (settings.is_empty() && matches!(&value.ty, Type::Option(present) if is_text(present)));
-    settings.extend(takes_into.then(|| quote!(into)));
-    settings.extend(
-        (name == "build" || name.starts_with('_') || name.starts_with("maybe_"))
-            .then(|| rust(&format!("name = with_{name}"))),
-    );
-    attribute("builder", settings)
+fn holds(Demand { numbers, length, complaint }: &Demand) -> TokenStream {
+    let arguments = rust(&format!("&{numbers:?}, ::core::option::Option::{length:?}"));
+    quote!(holds((#arguments), #complaint))
 }
 
-fn attribute(name: &str, settings: Vec<TokenStream>) -> TokenStream {
+pub(crate) fn attribute(name: &str, settings: Vec<TokenStream>) -> TokenStream {
     let name = ident(name);
     if settings.is_empty() { TokenStream::new() } else { quote!(#[#name(#(#settings),*)]) }
 }
@@ -331,7 +307,7 @@ fn doc_comment(doc: Option<&str>) -> TokenStream {
     quote!(#(#[doc = #lines])*)
 }
 
-fn rust(text: &str) -> TokenStream {
+pub(crate) fn rust(text: &str) -> TokenStream {
     text.parse().expect("lowering makes only valid Rust")
 }
 

@@ -22,6 +22,7 @@ mod foreign;
 mod generated;
 mod lower;
 mod options;
+mod setters;
 
 use std::path::Path;
 

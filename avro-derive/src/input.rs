@@ -135,6 +135,9 @@ pub struct Value {
     /// Members to add to the JSON of its type.
     pub members: Vec<String>,
     pub expected: Option<Expected>,
+    /// The arguments of `Outline::holds` for a default that a user's type must hold, and the
+    /// complaint if it does not.
+    pub held_default: Option<(proc_macro2::Group, String)>,
 }
 
 /// What a schema file says that a value is.

@@ -22,6 +22,7 @@ mod read;
 /// | `default` | a unit variant | The symbol for those that this enum lacks. |
 /// | `doc = ".."` | a type, a field | Replaces the doc comment. |
 /// | `skip` | a field | It is not in the schema, and decodes as its `Default`. |
+/// | `skip = false` | a field, a variant | It is in the schema, although serde skips it. |
 /// | `with = Adapter` | a type, a field | It travels as another type. |
 /// | `precision = 10`, `scale = 2` | a field | A decimal's digits. |
 /// | `unit = "millis"` | a field | The unit of a time of jiff's or chrono's; or `micros`, `nanos`. |
@@ -30,7 +31,7 @@ mod read;
 /// | `type_property(key = value)` | a field | Custom properties of its type. |
 /// | `transparent` | a struct | It is its only field, as a newtype is. |
 /// | `view`, `view = Name`, `view_derive(..)` | a type | Also declares a view that borrows. |
-/// | `ignore_serde` | a type, a field, a variant | Its serde attributes are for other formats. |
+/// | `ignore_serde` | a type, a field, a variant | Its serde attributes are for other formats, but for `skip` and `skip_serializing`. |
 #[proc_macro_derive(AvroSchema, attributes(avro))]
 pub fn derive_avro_schema(declaration: proc_macro::TokenStream) -> proc_macro::TokenStream {
     let input = syn::parse(declaration).and_then(read::input);

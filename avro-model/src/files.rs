@@ -39,7 +39,7 @@ pub fn read_schema_file(
     name: &str,
     folders: &[PathBuf],
 ) -> Result<Source, SchemaError> {
-    read(file, name, folders, &SchemaLimits::default()).map_err(|failure| vec![*failure].into())
+    read(file, name, folders, &SchemaLimits::STORED).map_err(|failure| vec![*failure].into())
 }
 
 fn has_extension(path: &Path, wanted: &str) -> bool {

@@ -274,6 +274,8 @@ pub struct FieldDefault {
     pub json: Json,
     /// In Avro's binary encoding; `None` if it does not fit the field's type.
     pub encoded: Option<Vec<u8>>,
+    /// What to write in its place, if it does not fit.
+    pub remedy: Option<String>,
     /// The value in the source.
     pub location: Location,
 }

@@ -3,8 +3,10 @@
 use std::fmt::{self, Write};
 use std::sync::Arc;
 
-use jsonc_parser::ast::Value;
+use jsonc_parser::ast::{StringLit, Value};
+use jsonc_parser::common::Ranged;
 
+use crate::parse::DEEPEST_JSON;
 use crate::{SchemaLimits, Source};
 
 /// A JSON value with its key order and the spelling of its numbers. It displays as compact JSON.
@@ -18,6 +20,9 @@ pub enum Json {
     Number(String),
     /// A string, unescaped.
     String(String),
+    /// A string that was written as nothing but `\u` escapes of letters, digits and signs. That is
+    /// how a decimal's default says that it is bytes, so the spelling is kept.
+    Escaped(String),
     /// An array.
     Array(Vec<Json>),
     /// An object's members in source order. Of repeated keys, the last counts.
@@ -26,35 +31,57 @@ pub enum Json {
 
 impl Json {
     pub(crate) fn from_ast(value: &Value<'_>) -> Self {
+        Self::from_ast_within(value, DEEPEST_JSON, &mut false)
+    }
+
+    /// What lies below `depth` becomes null, and sets `is_cut`. Only inlined definitions lie there.
+    fn from_ast_within(value: &Value<'_>, depth: usize, is_cut: &mut bool) -> Self {
+        const ESCAPE: usize = r"\u0030".len();
+        let mut inner = |value| Self::from_ast_within(value, depth - 1, is_cut);
         match value {
             Value::NullKeyword(_) => Self::Null,
             Value::BooleanLit(literal) => Self::Bool(literal.value),
             Value::NumberLit(literal) => Self::Number(literal.value.to_owned()),
+            Value::StringLit(StringLit { range, value })
+                if range.width() == 2 + ESCAPE * value.len()
+                    && !value.is_empty()
+                    && value.bytes().all(|byte| byte.is_ascii_graphic()) =>
+            {
+                Self::Escaped(value.to_string())
+            }
             Value::StringLit(literal) => Self::String(literal.value.to_string()),
-            Value::Array(array) => Self::Array(array.elements.iter().map(Self::from_ast).collect()),
+            _ if depth == 0 => {
+                *is_cut = true;
+                Self::Null
+            }
+            Value::Array(array) => Self::Array(array.elements.iter().map(inner).collect()),
             Value::Object(object) => Self::Object(
                 (object.properties.iter())
-                    .map(|member| (member.name.as_str().to_owned(), Self::from_ast(&member.value)))
+                    .map(|member| (member.name.as_str().to_owned(), inner(&member.value)))
                     .collect(),
             ),
         }
     }
 
-    /// Parses JSON as it is in a schema, within the default limits.
+    /// Parses JSON as it is in a schema, up to 512 levels deep.
     pub fn parse(text: &str) -> Option<Self> {
         Self::from_source(Source::new("", text)).ok()
     }
 
     /// As [`Json::parse`], with the place of a mistake.
     pub fn from_source(source: Source) -> Result<Self, crate::SchemaError> {
-        let source = Arc::new(source);
-        crate::parse::read_json(&source, &SchemaLimits::default(), &mut Vec::new())
-            .map(|value| Self::from_ast(&value))
-            .map_err(|error| vec![*error].into())
+        let (source, mut is_cut) = (Arc::new(source), false);
+        let tree = crate::parse::read_json(&source, &SchemaLimits::STORED, &mut Vec::new())
+            .map_err(|error| vec![*error])?;
+        let json = Self::from_ast_within(&tree, DEEPEST_JSON, &mut is_cut);
+        if is_cut {
+            return Err(vec![*SchemaLimits::STORED.too_deep(&source, 0)].into());
+        }
+        Ok(json)
     }
 
     /// A schema laid out for people and for diffs, with each field starting a line. Text that is
-    /// not JSON stays as it is.
+    /// not JSON, or is too deep to indent, stays as it is.
     pub fn lay_out(text: &str) -> String {
         let Some(json) = Self::parse(text) else { return text.to_owned() };
         let mut lines = String::new();
@@ -105,9 +132,20 @@ impl Json {
     /// The text, if this is a string.
     pub fn as_str(&self) -> Option<&str> {
         match self {
-            Self::String(text) => Some(text),
+            Self::String(text) | Self::Escaped(text) => Some(text),
             _ => None,
         }
+    }
+
+    /// The value of a member, if this is an object that has it.
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        let Self::Object(members) = self else { return None };
+        members.iter().rfind(|(name, _)| name == key).map(|(_, value)| value)
+    }
+
+    /// The items, if this is an array, and otherwise none.
+    pub fn items(&self) -> &[Self] {
+        if let Self::Array(items) = self { items } else { &[] }
     }
 }
 
@@ -135,6 +173,7 @@ impl fmt::Display for Json {
             Self::Bool(value) => value.fmt(f),
             Self::Number(text) => f.write_str(text),
             Self::String(text) => Quoted(text).fmt(f),
+            Self::Escaped(text) => write!(f, "\"{}\"", escaped(text.as_bytes())),
             Self::Array(items) => {
                 f.write_char('[')?;
                 for (index, item) in items.iter().enumerate() {
@@ -151,6 +190,11 @@ impl fmt::Display for Json {
             }
         }
     }
+}
+
+/// The content of a JSON string with an escape for each byte.
+pub(crate) fn escaped(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("\\u{byte:04x}")).collect()
 }
 
 /// Displays text as a JSON string.

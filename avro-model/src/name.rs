@@ -25,6 +25,12 @@ impl Name {
         self.0.rsplit_once('.').map_or(&self.0, |(_, simple)| simple)
     }
 
+    /// How `owner` spells this name among its aliases, where a name without a dot takes its namespace.
+    pub(crate) fn as_alias_of(&self, owner: &Self) -> String {
+        let needs_dot = self.namespace().is_empty() && !owner.namespace().is_empty();
+        format!("{}{self}", if needs_dot { "." } else { "" })
+    }
+
     /// Such as `com.example`; empty for the null namespace.
     pub fn namespace(&self) -> &str {
         self.0.rsplit_once('.').map_or("", |(namespace, _)| namespace)

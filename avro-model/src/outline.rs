@@ -22,6 +22,10 @@ pub struct Outline {
     /// Whether it or one of its branches is named, and whether one has a logical type.
     is_named: bool,
     is_logical: bool,
+    /// The least and the greatest whole number that the Rust type holds, in any item or branch.
+    range: (i128, i128),
+    /// The one length that the Rust type's array can have.
+    length: Option<usize>,
 }
 
 const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -42,6 +46,8 @@ impl Outline {
         has_null: false,
         is_named: true,
         is_logical: false,
+        range: (i128::MIN, i128::MAX),
+        length: None,
     };
 
     /// A primitive type.
@@ -77,7 +83,7 @@ impl Outline {
     #[must_use]
     pub const fn inside(self, container: &str) -> Self {
         let outer = Self::primitive(container);
-        Self { hash: mix(outer.hash, self.hash), flaw: self.flaw, ..outer }
+        Self { hash: mix(outer.hash, self.hash), flaw: self.flaw, range: self.range, ..outer }
     }
 
     /// This type with a logical type other than decimal.
@@ -108,6 +114,13 @@ impl Outline {
             has_null: self.has_null || next.has_null,
             is_named: self.is_named || next.is_named,
             is_logical: self.is_logical || next.is_logical,
+            length: if self.length.is_some() { self.length } else { next.length },
+            // Of several branches with numbers, any may be the one that a default is of.
+            range: match (before, self.has_null, next.has_null) {
+                (0, ..) | (1, true, _) => next.range,
+                (.., true) if added == 1 => self.range,
+                _ => Self::UNKNOWN.range,
+            },
         };
         union.flawed_if(
             self.has_null && next.has_null,
@@ -128,6 +141,37 @@ impl Outline {
                 "this type has a logical type already, which its bytes follow: choose one with \
                  `unit` or another type",
             )
+    }
+
+    /// This int or long as a Rust type that holds only these numbers.
+    #[must_use]
+    pub const fn within(self, least: i128, most: i128) -> Self {
+        Self { range: (least, most), ..self }
+    }
+
+    /// This array as a Rust type that may have only one length.
+    #[must_use]
+    pub const fn of_length(self, length: Option<usize>) -> Self {
+        Self { length, ..self }
+    }
+
+    /// Whether the Rust type holds a default with these whole `numbers`, and this `length` if it is an array.
+    pub const fn holds(self, mut numbers: &[i128], length: Option<usize>) -> bool {
+        while let [number, rest @ ..] = numbers {
+            if *number < self.range.0 || *number > self.range.1 {
+                return false;
+            }
+            numbers = rest;
+        }
+        !matches!((self.length, length), (Some(own), Some(given)) if own != given)
+    }
+
+    /// In a constant, this makes a flaw a compile error.
+    #[track_caller]
+    pub const fn require_flawless(self) {
+        if let Some(flaw) = self.flaw {
+            panic!("{}", flaw)
+        }
     }
 
     /// This type, with a flaw if `is_flawed`.

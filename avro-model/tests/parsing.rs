@@ -222,10 +222,51 @@ fn a_default_that_fits_no_type_counts_as_none() {
 }
 
 #[test]
-fn digits_without_a_point_stay_bytes_with_a_warning() {
-    let set = with_default(DECIMAL, r#""0""#);
-    assert_only(set.warnings(), "suspicious-default", r#"write "\u0000""#);
-    assert_eq!(encoded_default(&set), Some(&b"\x020"[..]));
+fn a_decimals_default_that_could_be_digits_or_base64_counts_only_in_escapes() {
+    let from_connect =
+        |text: &str| DECIMAL.replace('}', &format!(r#", "connect.default": {text}}}"#));
+    for (field_type, default, help) in [
+        (
+            DECIMAL.into(),
+            r#""0""#,
+            r#"write "\u0000"; for 0.48, which these bytes are, write "\u0030""#,
+        ),
+        (from_connect(r#""AA==""#), r#""AA==""#, r#"for 0.00, write "\u0000""#),
+        (DECIMAL.into(), r#""AYag""#, r#"for 1000.00, write "\u0001\u0086\u00a0""#),
+    ] {
+        let set = with_default(&field_type, default);
+        assert_only(set.warnings(), "invalid-default", help);
+        assert_eq!(encoded_default(&set), None);
+    }
+    for set in
+        [with_default(DECIMAL, r#""\u0030""#), with_default(&from_connect(r#""0""#), r#""0""#)]
+    {
+        let printed = avro_model::Json::lay_out(&set.get("R").unwrap().to_json());
+        for set in [set, self::set(&[&printed]).unwrap()] {
+            assert_eq!((encoded_default(&set), set.warnings().len()), (Some(&b"\x020"[..]), 0));
+        }
+    }
+}
+
+#[test]
+fn a_chain_of_any_length_parses_again_once_it_is_inlined() {
+    let link = |number: usize| {
+        let next = if number == 3000 { "long".into() } else { format!("T{}", number + 1) };
+        let fields =
+            format!(r#"[{{"name": "next", "type": ["null", "{next}"], "default": null}}]"#);
+        Source::new(
+            "",
+            &format!(r#"{{"type": "record", "name": "T{number}", "fields": {fields}}}"#),
+        )
+    };
+    let schema = SchemaSet::parse((1..=3000).map(link)).unwrap().get("T1").unwrap();
+    assert!(
+        Schema::parse(&avro_model::Json::lay_out(&schema.to_json()))
+            .unwrap()
+            .resolves_like(&schema)
+    );
+    let arrays = r#"{"type":"array","items":"#.repeat(512) + r#""int""# + &"}".repeat(512);
+    assert!(Schema::parse_with(&arrays, &SchemaLimits::STORED).is_ok());
 }
 
 #[test]

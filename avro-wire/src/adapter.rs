@@ -57,7 +57,8 @@ pub trait Adapter {
     /// Converts a value that was decoded.
     fn from_wire(wire: Self::Wire) -> Result<Self::Value, AdapterError>;
 
-    /// Any cheap value. It holds a field's place until that is decoded.
+    /// Any cheap value. It holds a field's place until that is decoded, and stands in `Default` and
+    /// in builders for a schema's default that `from_wire` refuses.
     fn placeholder() -> Self::Value;
 }
 
@@ -96,7 +97,7 @@ pub fn read_wire<'a, A: Adapter<Wire: Decode<'a, F>>, F>(
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __adapt {
-    ($value:ty, $form:ty, $adapter:ty, $wire_form:ty) => {
+    ($value:ty, $form:ty, $adapter:ty, $wire_form:ty $(, $least:expr, $most:expr)?) => {
         const _: () = {
             use $crate::__private as __avro;
             type __Wire = <$adapter as $crate::Adapter>::Wire;
@@ -169,7 +170,7 @@ macro_rules! __adapt {
             }
 
             impl __avro::Describe<$form> for $value {
-                const OUTLINE: __avro::Outline = <__Wire as __avro::Describe<$wire_form>>::OUTLINE;
+                const OUTLINE: __avro::Outline = <__Wire as __avro::Describe<$wire_form>>::OUTLINE $(.within($least, $most))?;
                 #[inline]
                 fn describe(definitions: &mut __avro::Definitions) -> ::std::string::String {
                     <__Wire as __avro::Describe<$wire_form>>::describe(definitions)

@@ -24,7 +24,7 @@ fn parsed(schema: &'static Schema) -> Result<&'static Theirs, Error> {
     let parse = || {
         Theirs::parse_str(&schema.to_json())
             .map(|theirs| &*Box::leak(Box::new(theirs)))
-            .map_err(refusal(ErrorKind::Schema))
+            .map_err(|cause| Error::new(ErrorKind::Schema, format_args!("apache-avro: {cause}")))
     };
     SCHEMAS
         .lock()
@@ -34,24 +34,22 @@ fn parsed(schema: &'static Schema) -> Result<&'static Theirs, Error> {
         .clone()
 }
 
-fn refusal(kind: ErrorKind) -> impl Fn(apache_avro::Error) -> Error {
-    move |cause| Error::new(kind, format_args!("apache-avro: {cause}"))
+/// Their errors quote the value.
+fn misfit(cause: apache_avro::Error) -> Error {
+    Error::malformed(format_args!("apache-avro finds that the value does not fit the schema"))
+        .found(cause)
 }
 
 /// The value as a generic one.
 pub fn to_value<T: AvroSchema + ToAvro>(value: &T) -> Result<Value, Error> {
     let (bytes, reader) = (value.to_avro()?, GenericDatumReader::builder(schema::<T>()?).build());
-    reader
-        .and_then(|reader| reader.read_value(&mut &bytes[..]))
-        .map_err(refusal(ErrorKind::Malformed))
+    reader.and_then(|reader| reader.read_value(&mut &bytes[..])).map_err(misfit)
 }
 
 /// A generic value of `T`'s own schema as a `T`.
 pub fn from_value<T: Avro>(value: &Value) -> Result<T, Error> {
     let (mut bytes, writer) = (Vec::new(), GenericDatumWriter::builder(schema::<T>()?).build());
-    writer
-        .and_then(|writer| writer.write_value_ref(&mut bytes, value))
-        .map_err(refusal(ErrorKind::Malformed))?;
+    writer.and_then(|writer| writer.write_value_ref(&mut bytes, value)).map_err(misfit)?;
     T::from_avro(&bytes)
 }
 

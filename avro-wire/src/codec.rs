@@ -42,20 +42,21 @@ pub trait Encode<F = Plain> {
 /// A value that can be read from bytes that live for `'a`.
 #[diagnostic::on_unimplemented(message = "`{Self}` cannot be decoded from Avro in the form `{F}`")]
 pub trait Decode<'a, F = Plain>: Sized {
-    /// False for an empty union or enum, and for a record that must contain itself or one of those.
-    const HAS_VALUES: bool = true;
+    /// True if the compiler can tell that the type has a value. It cannot follow a pointer, which
+    /// may lead back to the type, so for those it is [`Decode::blank_pointers`] that tells.
+    const IS_KNOWN_FINITE: bool = true;
 
     /// How many branches it takes in a union: those of an enum join an `Option`'s null.
     const BRANCHES: usize = 1;
 
-    /// The cheapest value. Only called if `HAS_VALUES`.
+    /// The cheapest value. Only called if the type [has values](has_values).
     fn blank_value() -> Self;
 
-    /// Whether a blank value ends after this many nested pointers. A derived enum asks, so as to
-    /// start from a variant that does not contain the enum again.
+    /// How deep the pointers of the cheapest value nest, for a type that is not known to be finite.
+    /// `None` for an empty union or enum, and for a type that must contain itself or one of those.
     #[inline]
-    fn has_blank_within(_pointers: usize) -> bool {
-        true
+    fn blank_pointers(_around: Option<&Pointers<'_>>) -> Option<usize> {
+        None
     }
 
     /// Replaces the value with one that was written with the same schema.
@@ -148,10 +149,41 @@ impl Reading for Direct {
     }
 }
 
+/// The types behind the pointers that lead to the type in hand, innermost first.
+pub struct Pointers<'p> {
+    target: &'static str,
+    outer: Option<&'p Pointers<'p>>,
+}
+
+impl Pointers<'_> {
+    /// [`Decode::blank_pointers`] of a pointer to `T`. The cheapest value never meets a type twice.
+    #[inline]
+    pub(crate) fn follow<'a, T: Decode<'a, F>, F>(outer: Option<&Pointers<'_>>) -> Option<usize> {
+        let target = std::any::type_name::<T>();
+        let mut around = std::iter::successors(outer, |pointer| pointer.outer);
+        if !T::IS_KNOWN_FINITE && around.any(|pointer| pointer.target == target) {
+            return None;
+        }
+        Some(1 + blank_pointers::<T, F>(Some(&Pointers { target, outer }))?)
+    }
+}
+
+/// [`Decode::blank_pointers`] of any type.
+#[inline]
+pub fn blank_pointers<'a, T: Decode<'a, F>, F>(around: Option<&Pointers<'_>>) -> Option<usize> {
+    if T::IS_KNOWN_FINITE { Some(0) } else { T::blank_pointers(around) }
+}
+
+/// Whether `blank_value` may be called.
+#[inline]
+pub fn has_values<'a, T: Decode<'a, F>, F>() -> bool {
+    blank_pointers::<T, F>(None).is_some()
+}
+
 /// Must pass before `blank_value` is called.
 #[inline]
 pub(crate) fn require_values<'a, T: Decode<'a, F>, F>() -> Result<()> {
-    if T::HAS_VALUES { Ok(()) } else { Err(no_value()) }
+    if has_values::<T, F>() { Ok(()) } else { Err(no_value()) }
 }
 
 /// The error for bytes that claim to be of a type without values.
@@ -172,13 +204,12 @@ pub fn from_view<T: Viewed<F>, F>(view: T::View<'_>) -> T {
     T::from_view(view)
 }
 
-/// Decodes the default that the generator checked and encoded.
+/// Decodes the default that the generator checked and encoded. The compiler has checked that a
+/// user's type holds it, but cannot ask an adapter: one that refuses gives its placeholder.
 #[inline]
 pub fn decode_default<'a, T: Decode<'a, F>, F>(encoded: &'static [u8]) -> T {
     let value = Direct.read_new::<T, F>(&mut Decoder::new(encoded, &Limits::NONE));
-    value.unwrap_or_else(|cause| {
-        panic!("the type that build.rs chose cannot hold the schema's default: {cause}")
-    })
+    value.unwrap_or_else(|_| T::blank_value())
 }
 
 /// Encodes the default of a derived field.

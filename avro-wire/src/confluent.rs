@@ -57,19 +57,36 @@ fn split_other(bytes: &[u8]) -> Result<(SchemaId, &[u8]), Error> {
         return Ok((SchemaId::Guid(Uuid::from_bytes(*guid)), rest));
     }
     let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start();
-    let guess = match (bytes, text) {
-        ([], _) => "it is empty".into(),
-        ([0 | 1, ..], _) => format!("it ends after {} bytes, inside the id", bytes.len()),
-        ([3, 0 | 5, ..], _) => "it looks like AWS Glue's format".into(),
-        ([0xc3, 1, ..], _) => "it looks like Avro's single-object encoding".into(),
-        ([b'O', b'b', b'j', 1, ..], _) => "it looks like a container file".into(),
-        (_, [b'{' | b'[' | b'"', ..]) => "it looks like plain JSON".into(),
-        ([first, ..], _) => format!("it starts with the byte {first:#04x}, and not with 0 or 1"),
+    let guess = match (bytes, other_framing(bytes), text) {
+        ([], ..) => "it is empty".into(),
+        ([0 | 1, ..], ..) => format!("it ends after {} bytes, inside the id", bytes.len()),
+        (_, Some(framing), _) => format!("it looks like {framing}"),
+        (.., [b'{' | b'[' | b'"', ..]) => "it looks like plain JSON".into(),
+        _ => "it starts with neither the byte 0 nor 1".into(),
     };
     Err(Error::new(
         ErrorKind::Unframed,
         format_args!("the payload has no Confluent framing: {guess}"),
     ))
+}
+
+/// How the other framings start, and what they are called.
+#[doc(hidden)]
+pub const OTHER_FRAMINGS: [(&[u8], &str); 5] = [
+    (&[3, 0], "AWS Glue's format"),
+    (&[3, 5], "AWS Glue's format"),
+    (&[0xc3, 1], "Avro's single-object encoding"),
+    (b"Obj\x01", "a container file"),
+    (b"{\"", "plain JSON"),
+];
+
+/// What to say of the id 0, which registries do not give out.
+#[doc(hidden)]
+pub const ZERO_ID_HINT: &str =
+    "an id of 0 is often the start of an id of eight bytes, as Apicurio's serializers can write";
+
+fn other_framing(bytes: &[u8]) -> Option<&'static str> {
+    OTHER_FRAMINGS.iter().find(|(start, _)| bytes.starts_with(start)).map(|(_, name)| *name)
 }
 
 impl fmt::Display for SchemaId {

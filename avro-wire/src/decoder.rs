@@ -14,16 +14,47 @@ pub struct Decoder<'a> {
     limits: Limits,
 }
 
+/// What may follow a value.
+#[derive(Clone, Copy)]
+pub(crate) enum End {
+    Nothing,
+    /// The zeros of a producer that sends its whole buffer.
+    Padding,
+}
+
+impl End {
+    #[inline]
+    pub fn require(self, rest: &[u8], all: &[u8]) -> Result<()> {
+        if rest.is_empty() { Ok(()) } else { self.check_leftover(rest, all.len()) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn check_leftover(self, rest: &[u8], total: usize) -> Result<()> {
+        if matches!(self, Self::Padding) && rest.iter().all(|byte| *byte == 0) {
+            return Ok(());
+        }
+        let message = format_args!(
+            "{} of {total} bytes are left over after the value: was it written with another \
+             schema?",
+            rest.len()
+        );
+        Err(Error::new(ErrorKind::TrailingBytes, message))
+    }
+}
+
 /// Decodes all of `bytes` as one new value.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn decode_new<'a, T: Decode<'a>, E: From<Error>>(
+pub(crate) fn decode_new<'a, T: Decode<'a>, E>(
     bytes: &'a [u8],
     limits: &Limits,
     reading: impl Reading,
+    end: End,
+    convert: impl Fn(Error) -> E,
 ) -> Result<T, E> {
-    require_values::<T, _>()?;
+    require_values::<T, _>().map_err(&convert)?;
     let mut value = T::blank_value();
-    decode_in_place(&mut value, bytes, limits, reading)?;
+    decode_in_place(&mut value, bytes, limits, reading, end).map_err(convert)?;
     Ok(value)
 }
 
@@ -34,15 +65,22 @@ pub(crate) fn decode_in_place<'a, T: Decode<'a>>(
     bytes: &'a [u8],
     limits: &Limits,
     reading: impl Reading,
+    end: End,
 ) -> Result<()> {
     let mut decoder = Decoder::new(bytes, limits);
     reading.read(value, &mut decoder)?;
-    require_end(decoder.rest, bytes)
+    end.require(decoder.rest, bytes)
 }
 
+/// Decodes the value that `bytes` start with, and returns the bytes after it too.
 #[inline]
-pub(crate) fn require_end(rest: &[u8], all: &[u8]) -> Result<()> {
-    if rest.is_empty() { Ok(()) } else { Err(trailing(rest.len(), all.len())) }
+pub(crate) fn decode_prefix<'a, T: Decode<'a>>(
+    bytes: &'a [u8],
+    limits: &Limits,
+    reading: impl Reading,
+) -> Result<(T, &'a [u8])> {
+    let mut decoder = Decoder::new(bytes, limits);
+    Ok((reading.read_new(&mut decoder)?, decoder.rest))
 }
 
 impl<'a> Decoder<'a> {
@@ -137,7 +175,8 @@ impl<'a> Decoder<'a> {
         let index = self.long()?;
         let valid = usize::try_from(index).ok().filter(|index| *index < count);
         valid.ok_or_else(|| {
-            Error::malformed(format_args!("there is no {what} {index}: the schema has {count}"))
+            Error::malformed(format_args!("there is no such {what}: the schema has {count}"))
+                .found(index)
         })
     }
 
@@ -248,7 +287,7 @@ fn out_of_memory(limits: &Limits) -> Error {
 #[cold]
 #[inline(never)]
 fn too_wide(value: i64) -> Error {
-    Error::malformed(format_args!("{value} has more than an int's 32 bits"))
+    Error::malformed(format_args!("the number has more than an int's 32 bits")).found(value)
 }
 
 #[cold]
@@ -256,14 +295,4 @@ fn too_wide(value: i64) -> Error {
 fn not_utf8(bytes: &[u8]) -> Error {
     let valid = bytes.utf8_chunks().next().map_or(0, |chunk| chunk.valid().len());
     Error::malformed(format_args!("the string is not UTF-8 from its byte {valid} on"))
-}
-
-#[cold]
-#[inline(never)]
-fn trailing(left: usize, total: usize) -> Error {
-    let message = format_args!(
-        "{left} of {total} bytes are left over after the value: was it written with another \
-         schema?"
-    );
-    Error::new(ErrorKind::TrailingBytes, message)
 }

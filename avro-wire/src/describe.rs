@@ -1,16 +1,15 @@
-//! Assembles a type's schema. A generated type embeds only its own definition, which keeps the code
+//! Gathers the definitions of a type's schema. A generated type embeds only its own definition, which keeps the code
 //! linear in the input, and a derived one builds it; a schema is the definitions that its type
 //! reaches, linked.
 
-use std::collections::{BTreeMap, HashSet};
-use std::sync::{OnceLock, PoisonError, RwLock};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use avro_model::{Json, Kind, Name, Outline, SchemaSet, Source};
+use avro_model::{Json, Kind, Logical, Name, Outline, SchemaSet, Source};
 
+use crate::Schema;
 use crate::error::Result;
 use crate::form::Plain;
 use crate::json::Transcoder;
-use crate::{Schema, SchemaLimits};
 
 /// A type that can say what it is in a schema.
 #[diagnostic::on_unimplemented(
@@ -28,7 +27,7 @@ pub trait Describe<F = Plain> {
     fn describe(definitions: &mut Definitions) -> String;
 }
 
-type Description = fn(&mut Definitions) -> String;
+pub(super) type Description = fn(&mut Definitions) -> String;
 
 /// What a derived type says of itself.
 pub struct Head<'h> {
@@ -50,6 +49,8 @@ pub struct DerivedField {
     pub describe: Description,
     /// Its default, encoded.
     pub default: Option<fn() -> Result<Vec<u8>>>,
+    /// Whether a function gives the default, which may then be the time or a random value.
+    pub is_computed: bool,
 }
 
 /// The definitions of the named types met so far.
@@ -66,19 +67,41 @@ pub struct Definitions {
     unions: usize,
     /// The members of the last fixed without a name of its own.
     last_fixed: String,
-    /// Each a record's name, a field's position and its default.
-    defaults: Vec<(Name, usize, Vec<u8>)>,
+    /// For each name that derived types want, their Rust names.
+    pub(super) claims: BTreeMap<Name, BTreeSet<&'static str>>,
+    /// References that one union has twice.
+    pub(super) twins: Vec<String>,
+    /// The encoded defaults, by record and field.
+    pub(super) defaults: Vec<(FieldKey, Vec<u8>)>,
+    pub(super) has_computed_default: bool,
+    pub(super) lessons: Lessons,
+}
+
+/// A record's name, and a field's position in it.
+pub(super) type FieldKey = (Name, usize);
+
+/// What earlier attempts at linking have shown.
+#[derive(Default)]
+pub(super) struct Lessons {
+    /// Names that different types want, each with the Rust names of those.
+    pub contested: BTreeMap<Name, BTreeSet<&'static str>>,
+    /// Fields whose default is none that a schema can state.
+    pub without_default: HashSet<FieldKey>,
     /// A default's JSON depends on its type, so a schema with defaults is linked without them first.
-    draft: Option<SchemaSet>,
+    pub draft: Option<SchemaSet>,
 }
 
 /// A leading dot keeps a name without a namespace out of the enclosing one.
-fn reference(full_name: &str) -> String {
+pub(super) fn reference(full_name: &str) -> String {
     Json::String(format!("{}{full_name}", if full_name.contains('.') { "" } else { "." }))
         .to_string()
 }
 
 impl Definitions {
+    pub(super) fn with(lessons: Lessons) -> Self {
+        Self { lessons, ..Self::default() }
+    }
+
     /// Adds a named type and the types that it `uses`, and returns a reference to it.
     pub fn named(
         &mut self,
@@ -108,15 +131,22 @@ impl Definitions {
         );
         let branches: Vec<_> = branches.iter().map(|describe| describe(self)).collect();
         self.unions -= 1;
+        let mut seen = HashSet::new();
+        self.twins.extend(branches.iter().filter(|branch| !seen.insert(*branch)).cloned());
         format!("[{}]", branches.join(","))
     }
 
     /// Adds a derived record, or without `fields` an enum or a fixed, and returns a reference to it.
     pub fn derived(&mut self, head: &Head<'_>, fields: Option<&[DerivedField]>) -> String {
-        let name = Name::new(head.name, head.namespace.unwrap_or(&self.namespace));
+        let wanted = Name::new(head.name, head.namespace.unwrap_or(&self.namespace));
+        let name = match self.lessons.contested.get(&wanted) {
+            Some(rivals) => qualified(&wanted, head.rust_name, rivals),
+            None => wanted.clone(),
+        };
         if !self.is_shallow && self.seen.insert((name.to_string(), head.rust_name)) {
             let unions = std::mem::take(&mut self.unions);
-            let enclosing = std::mem::replace(&mut self.namespace, name.namespace().to_owned());
+            let enclosing = std::mem::replace(&mut self.namespace, wanted.namespace().to_owned());
+            self.claims.entry(wanted).or_default().insert(head.rust_name);
             let fields = fields.map(|fields| {
                 let fields: Vec<_> = fields
                     .iter()
@@ -127,7 +157,7 @@ impl Definitions {
             });
             let json =
                 format!("{{\"name\":\"{name}\",{}{}}}", head.members, fields.unwrap_or_default());
-            self.sources.push(Source::new(head.rust_name, &json));
+            self.sources.push(Source::new(name.full(), &json));
             (self.namespace, self.unions) = (enclosing, unions);
         }
         reference(name.full())
@@ -158,24 +188,30 @@ impl Definitions {
 
     fn field(&mut self, record: &Name, position: usize, field: &DerivedField) -> String {
         let mut json = format!("{{{},\"type\":{}", field.members, (field.describe)(self));
-        if let Some(encode) = field.default {
-            let written = encode().and_then(|bytes| {
-                if let Some(draft) = self.draft.as_ref().and_then(|draft| draft.get(record.full()))
-                {
-                    let node = draft.graph()[draft.root()].fields()[position].node;
-                    json += &format!(
-                        ",\"default\":{}",
-                        Transcoder::for_default(&draft.at(node)).to_json(&bytes)?
-                    );
-                }
-                Ok(bytes)
-            });
-            let bytes = written.unwrap_or_else(|cause| {
-                panic!("the default of {record}'s field {{{}}} is invalid: {cause}", field.members)
-            });
-            self.defaults.push((record.clone(), position, bytes));
+        let key = (record.clone(), position);
+        let default = field.default.filter(|_| !self.lessons.without_default.contains(&key));
+        // A value that the field's own schema cannot hold is no default.
+        if let Some(Ok(bytes)) = default.map(|encode| encode()) {
+            if let Some(draft) = self.lessons.draft.as_ref().and_then(|set| set.get(record.full()))
+            {
+                let schema = draft.at(draft.graph()[draft.root()].fields()[position].node);
+                let text = Transcoder::for_default(&schema).to_json(&bytes).ok();
+                let text = text.filter(|text| !field.is_computed || !mentions_now(&schema, text));
+                json.extend(text.map(|text| format!(",\"default\":{text}")));
+            }
+            self.has_computed_default |= field.is_computed;
+            self.defaults.push((key, bytes));
         }
         json + "}"
+    }
+
+    /// The text of the type that `describe` belongs to, and of each definition that it reaches.
+    pub(super) fn sources(&mut self, describe: Description) -> Vec<Source> {
+        let root = Source::new("schema", &describe(self));
+        while let Some(describe) = self.pending.pop() {
+            describe(self);
+        }
+        std::iter::once(root).chain(self.sources.drain(..)).collect()
     }
 
     /// A word for a generic argument, to go into its type's name: `Order`, `Long`, `ArrayString`.
@@ -225,62 +261,53 @@ pub fn annotate(json: &str, members: &str) -> String {
     }
 }
 
-/// The schema of the type that `describe` belongs to, linked once and kept in `cell`.
-pub fn schema_of(cell: &'static OnceLock<Schema>, describe: Description) -> &'static Schema {
-    cell.get_or_init(|| link(describe))
+/// `wanted` in a namespace of what tells `rust_name` from its `rivals`: the variant `Failed` of
+/// `Payment` becomes `Payment.Failed`. Each rival moves, so the order of fields makes no difference.
+fn qualified(wanted: &Name, rust_name: &str, rivals: &BTreeSet<&'static str>) -> Name {
+    fn words(rust_name: &str) -> Vec<&str> {
+        let parts = rust_name.split(|each: char| !each.is_ascii_alphanumeric() && each != '_');
+        parts.filter(|word| !word.is_empty()).collect()
+    }
+    let (own, mut rivals) =
+        (words(rust_name), Vec::from_iter(rivals.iter().map(|name| words(name))));
+    if rivals.len() == 1 {
+        // The rival is from a schema file, and keeps its name.
+        rivals.push(own[..own.len().min(1)].to_vec());
+    }
+    let start = (0..own.len())
+        .take_while(|at| rivals.iter().all(|rival| rival.get(*at) == own.get(*at)))
+        .count();
+    let shared_end = (1..=own.len() - start)
+        .take_while(|length| {
+            let end = &own[own.len() - length..];
+            rivals.iter().all(|rival| rival[start..].ends_with(end))
+        })
+        .count();
+    let mut qualifier = own[start..own.len() - shared_end].join("_");
+    if qualifier.starts_with(|first: char| first.is_ascii_digit()) {
+        qualifier.insert(0, '_');
+    }
+    Name::new(wanted.simple(), [wanted.namespace(), &qualifier].join(".").trim_matches('.'))
 }
 
-/// As [`schema_of`] for a generic type, whose instances would all share a static cell.
-pub fn generic_schema_of(describe: Description) -> &'static Schema {
-    // Functions at one address do the same, and one at two addresses only costs a second copy.
-    static SCHEMAS: RwLock<BTreeMap<usize, &'static OnceLock<Schema>>> =
-        RwLock::new(BTreeMap::new());
-    let known =
-        SCHEMAS.read().unwrap_or_else(PoisonError::into_inner).get(&(describe as usize)).copied();
-    let add = || {
-        *SCHEMAS
-            .write()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(describe as usize)
-            .or_insert_with(|| Box::leak(Box::default()))
+/// Whether a default holds the present, in any unit. One that changes only with the second or the
+/// day gives the same value twice, but a schema with it would date old records to today.
+fn mentions_now(schema: &Schema, json: &str) -> bool {
+    const DAY: i64 = 86_400;
+    /// A local time is up to 14 hours from UTC.
+    const NEAR: u64 = 26 * 3600;
+    let now = jiff::Timestamp::now();
+    let (graph, today) = (schema.graph(), now.as_second() / DAY);
+    let has_dates =
+        graph.reachable([schema.root()]).iter().any(|id| graph[*id].logical == Some(Logical::Date));
+    let is_now = |count: i64| {
+        let in_unit = |per_second: &i64| (count / per_second).abs_diff(now.as_second()) < NEAR;
+        [1, 1_000, 1_000_000, 1_000_000_000].iter().any(in_unit)
+            || (has_dates && count.abs_diff(today) <= 1)
     };
-    schema_of(known.unwrap_or_else(add), describe)
-}
-
-/// Panics for the mistakes in derived types that show only once they are put together.
-fn link(describe: Description) -> Schema {
-    let (mut set, defaults) = link_with(describe, None);
-    if !defaults.is_empty() {
-        (set, _) = link_with(describe, Some(set));
-    }
-    for (record, position, bytes) in defaults {
-        let Some(schema) = set.get(record.full()) else { continue };
-        let field = &schema.graph()[schema.root()].fields()[position];
-        assert!(
-            field.encoded_default() == Some(&bytes),
-            "the default of {record}.{} reads back as another value: in a union, move its variant \
-             first",
-            field.name
-        );
-    }
-    set.schema(set.roots()[0])
-}
-
-fn link_with(
-    describe: Description,
-    draft: Option<SchemaSet>,
-) -> (SchemaSet, Vec<(Name, usize, Vec<u8>)>) {
-    let mut definitions = Definitions { draft, ..Definitions::default() };
-    let root = Source::new("schema", &describe(&mut definitions));
-    while let Some(describe) = definitions.pending.pop() {
-        describe(&mut definitions);
-    }
-    let limits = SchemaLimits { max_bytes: usize::MAX, max_depth: usize::MAX };
-    let set = SchemaSet::parse_with(std::iter::once(root).chain(definitions.sources), &limits);
-    (
-        set.unwrap_or_else(|error| {
-            panic!("these Rust types do not make one Avro schema\n\n{error}")
-        }),
-        definitions.defaults,
-    )
+    json.contains(&crate::Date(today as i32).to_string())
+        || json
+            .split(|each: char| !each.is_ascii_digit())
+            .filter_map(|run| run.parse().ok())
+            .any(is_now)
 }

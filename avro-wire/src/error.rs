@@ -12,8 +12,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A value that cannot be encoded, decoded or converted.
 ///
-/// It displays as the field path and the cause:
-/// `Order.lines[2].price: 12.345 has more than 2 decimal places`.
+/// It displays as the field path and the cause, and shows no value and no map's key, because
+/// errors end up in logs: `Order.lines[2].id: the text is not a UUID`.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Error(Box<Details>);
 
@@ -51,12 +51,32 @@ struct Details {
     message: String,
     /// The record that the path starts from, if it starts with a field.
     root: Cow<'static, str>,
-    /// Innermost first, each spelled with its own punctuation.
-    segments: Vec<String>,
+    /// Innermost first.
+    segments: Vec<Segment>,
+    /// The value at fault, which only [`Error::quoting_data`] shows.
+    found: Option<String>,
     /// Where in a file or a text it happened, in words.
     place: String,
     offset: Option<u64>,
+    line: Option<usize>,
     io_kind: Option<io::ErrorKind>,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+enum Segment {
+    /// Spelled with its own punctuation.
+    Plain(String),
+    /// A map's key, which is data.
+    Key(String),
+}
+
+impl Segment {
+    fn as_str(&self) -> &str {
+        match self {
+            Self::Plain(text) => text,
+            Self::Key(_) => "[..]",
+        }
+    }
 }
 
 impl Error {
@@ -69,13 +89,18 @@ impl Error {
     /// value that is not a record.
     pub fn path(&self) -> String {
         std::iter::once(&*self.0.root)
-            .chain(self.0.segments.iter().rev().map(String::as_str))
+            .chain(self.0.segments.iter().rev().map(Segment::as_str))
             .collect()
     }
 
     /// In a container file, the offset of the damaged block, or of the damage in the header.
     pub fn offset(&self) -> Option<u64> {
         self.0.offset
+    }
+
+    /// In JSON text, the line of the mistake, counted from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.0.line
     }
 
     /// The stream's own error, if the kind is [`ErrorKind::Io`].
@@ -86,7 +111,30 @@ impl Error {
     /// The same error without its line or its offset, for a caller who knows a better one.
     #[must_use]
     pub fn without_place(mut self) -> Self {
-        (self.0.place, self.0.offset) = (String::new(), None);
+        (self.0.place, self.0.offset, self.0.line) = (String::new(), None, None);
+        self
+    }
+
+    /// The same error with the value at fault and the keys in its path, for a tool that shows users
+    /// their own input.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn quoting_data(mut self) -> Self {
+        for segment in &mut self.0.segments {
+            if let Segment::Key(key) = segment {
+                *segment = Segment::Plain(format!("[{key}]"));
+            }
+        }
+        if let Some(found) = self.0.found.take() {
+            self.0.message += &format!(" (found {found})");
+        }
+        self
+    }
+
+    /// Keeps the value at fault out of the message.
+    #[cold]
+    pub(crate) fn found(mut self, value: impl fmt::Display) -> Self {
+        self.0.found = Some(value.to_string());
         self
     }
 
@@ -98,7 +146,7 @@ impl Error {
 
     #[cold]
     pub(crate) fn on_line(mut self, line: usize) -> Self {
-        self.0.place = format!("line {line}: ");
+        (self.0.place, self.0.line) = (format!("line {line}: "), Some(line));
         self
     }
 
@@ -117,8 +165,10 @@ impl Error {
             message: message.to_string(),
             root: "".into(),
             segments: Vec::new(),
+            found: None,
             place: String::new(),
             offset: None,
+            line: None,
             io_kind: None,
         }))
     }
@@ -151,7 +201,7 @@ impl Error {
         )
     }
 
-    fn within(mut self, segment: String) -> Self {
+    fn within(mut self, segment: Segment) -> Self {
         self.0.root = "".into();
         self.0.segments.push(segment);
         self
@@ -160,19 +210,19 @@ impl Error {
     #[cold]
     #[inline(never)]
     pub(crate) fn in_field(self, name: &str) -> Self {
-        self.within(format!(".{}", name.escape_debug()))
+        self.within(Segment::Plain(format!(".{}", name.escape_debug())))
     }
 
     #[cold]
     #[inline(never)]
     pub(crate) fn at_index(self, index: usize) -> Self {
-        self.within(format!("[{index}]"))
+        self.within(Segment::Plain(format!("[{index}]")))
     }
 
     #[cold]
     #[inline(never)]
     pub(crate) fn at_key(self, key: &str) -> Self {
-        self.within(format!("[{}]", Excerpt(key)))
+        self.within(Segment::Key(Excerpt(key).to_string()))
     }
 
     #[cold]
@@ -191,7 +241,7 @@ impl fmt::Display for Error {
         write!(f, "{place}{root}")?;
         for (depth, segment) in segments.iter().rev().enumerate() {
             if !hidden.contains(&depth) {
-                f.write_str(segment)?;
+                f.write_str(segment.as_str())?;
             } else if depth == hidden.start {
                 write!(f, ".({} more)", hidden.len())?;
             }

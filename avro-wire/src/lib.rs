@@ -30,6 +30,7 @@ pub mod foreign;
 pub mod form;
 pub mod json;
 mod limits;
+mod link;
 mod planned;
 #[allow(unsafe_code)]
 mod raw;
@@ -76,15 +77,14 @@ pub mod prelude {
 pub mod __private {
     pub use crate::adapter::{read_wire, to_wire};
     pub use crate::codec::{
-        Decode, Direct, Encode, Reading, Viewed, blank, decode_default, encode_default, from_view,
-        no_value,
+        Decode, Direct, Encode, Pointers, Reading, Viewed, blank, blank_pointers, decode_default,
+        encode_default, from_view, no_value,
     };
     pub use crate::decoder::Decoder;
-    pub use crate::describe::{
-        Definitions, DerivedField, Describe, Head, annotate, generic_schema_of, schema_of,
-    };
+    pub use crate::describe::{Definitions, DerivedField, Describe, Head, annotate};
     pub use crate::encoder::Encoder;
     pub use crate::error::Result;
+    pub use crate::link::{generic_schema_of, schema_of};
     pub use crate::planned::Planned;
     pub use crate::serde_impls::enumeration::{deserialize_symbol, serialize_symbol};
     pub use crate::serde_impls::record::{DeserializeRecord, deserialize_record, fill};
@@ -93,11 +93,13 @@ pub mod __private {
         serialize_null,
     };
     pub use crate::serde_impls::{As, DeserializeAs, Foreign, SerializeAs};
+    pub use crate::skip::Extent;
     pub use crate::traits::with_scratch;
     pub use crate::types::enumeration::{Enumeration, adapt_symbol, parse_symbol, read_symbol};
     pub use crate::types::pointer::Lent;
     pub use crate::types::record::{
-        Apart, FieldReading, Record, adapt_record, read_record, write_field, write_field_apart,
+        Apart, FieldReading, Record, adapt_record, default_record, read_record, write_field,
+        write_field_apart,
     };
     pub use crate::types::union::{adapt_union, cheapest_branch, read_union, switch_branch};
     pub use avro_model::Outline;

@@ -1,12 +1,13 @@
 //! Reading what another version of a schema wrote.
 
+use std::convert::identity;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
 use avro_model::resolution::Plan;
 
-use crate::decoder::{decode_in_place, decode_new};
+use crate::decoder::{End, decode_in_place, decode_new, decode_prefix};
 use crate::planned::Planned;
 use crate::{Avro, AvroSchema, Class, Error, Finding, FromAvro, Limits, Schema};
 
@@ -26,6 +27,7 @@ use crate::{Avro, AvroSchema, Class, Error, Finding, FromAvro, Limits, Schema};
 pub struct Resolver<T> {
     plan: Arc<Plan<'static>>,
     limits: Limits,
+    end: End,
     reader: PhantomData<fn() -> T>,
 }
 
@@ -35,7 +37,21 @@ impl<T: AvroSchema> Resolver<T> {
     /// A mismatch that every message would hit is an error here. One inside a union branch, an
     /// enum symbol, an array or a map fails only the messages that reach it.
     pub fn new(writer: &Schema) -> Result<Self, ResolveError> {
-        Ok(Self { plan: plan(writer, T::schema())?, limits: Limits::DEFAULT, reader: PhantomData })
+        Self::from_plan(Plan::new(writer, T::schema()))
+    }
+
+    /// For `avro-kafka`, which plans by other rules.
+    #[doc(hidden)]
+    pub fn from_plan(plan: Plan<'static>) -> Result<Self, ResolveError> {
+        let plan = require_readable(plan)?;
+        Ok(Self { plan, limits: Limits::DEFAULT, end: End::Nothing, reader: PhantomData })
+    }
+
+    /// For whole messages, which a producer that sends all of its buffer pads with zeros.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn allowing_padding(self) -> Self {
+        Self { end: End::Padding, ..self }
     }
 
     /// Decodes under other limits.
@@ -55,7 +71,7 @@ impl<T: AvroSchema> Resolver<T> {
     where
         T: FromAvro<'a>,
     {
-        decode_new(bytes, &self.limits, self.root())
+        decode_new(bytes, &self.limits, self.root(), self.end, identity)
     }
 
     /// Replaces `value`, reusing its allocations. It then equals a fresh decode; after an error
@@ -65,7 +81,7 @@ impl<T: AvroSchema> Resolver<T> {
     where
         T: FromAvro<'a>,
     {
-        decode_in_place(value, bytes, &self.limits, self.root())
+        decode_in_place(value, bytes, &self.limits, self.root(), self.end)
     }
 
     /// Decodes a view that borrows its strings and bytes.
@@ -74,27 +90,40 @@ impl<T: AvroSchema> Resolver<T> {
     where
         T: Avro,
     {
-        decode_new(bytes, &self.limits, self.root())
+        decode_new(bytes, &self.limits, self.root(), self.end, identity)
+    }
+
+    /// Decodes the value that `bytes` start with, and returns the bytes after it too.
+    #[inline]
+    pub fn decode_prefix<'a>(&self, bytes: &'a [u8]) -> Result<(T, &'a [u8]), Error>
+    where
+        T: FromAvro<'a>,
+    {
+        decode_prefix(bytes, &self.limits, self.root())
     }
 
     /// As `decode`. Converting the error afterwards would move the whole value.
     #[doc(hidden)]
     #[inline]
-    pub fn decode_or<E: From<Error>>(&self, bytes: &[u8]) -> Result<T, E>
+    pub fn decode_or<E>(&self, bytes: &[u8], convert: impl Fn(Error) -> E) -> Result<T, E>
     where
         T: Avro,
     {
-        decode_new(bytes, &self.limits, self.root())
+        decode_new(bytes, &self.limits, self.root(), self.end, convert)
     }
 
     /// As `decode_ref`, for the same reason.
     #[doc(hidden)]
     #[inline]
-    pub fn decode_ref_or<'a, E: From<Error>>(&self, bytes: &'a [u8]) -> Result<T::View<'a>, E>
+    pub fn decode_ref_or<'a, E>(
+        &self,
+        bytes: &'a [u8],
+        convert: impl Fn(Error) -> E,
+    ) -> Result<T::View<'a>, E>
     where
         T: Avro,
     {
-        decode_new(bytes, &self.limits, self.root())
+        decode_new(bytes, &self.limits, self.root(), self.end, convert)
     }
 
     #[inline]
@@ -103,8 +132,7 @@ impl<T: AvroSchema> Resolver<T> {
     }
 }
 
-fn plan(writer: &Schema, reader: &'static Schema) -> Result<Arc<Plan<'static>>, ResolveError> {
-    let plan = Plan::new(writer, reader);
+fn require_readable(plan: Plan<'static>) -> Result<Arc<Plan<'static>>, ResolveError> {
     if plan.refuses_everything() {
         return Err(ResolveError { findings: plan.findings().to_vec() });
     }
@@ -145,7 +173,10 @@ impl fmt::Display for ResolveError {
         f.write_str("the writer's schema cannot be read")?;
         let mut unreadable =
             self.findings.iter().filter(|finding| finding.class == Class::Unreadable);
-        unreadable.try_for_each(|finding| write!(f, "\n  {finding} [{}]", finding.rule.name()))
+        unreadable.try_for_each(|finding| {
+            let (rule, remedy) = (finding.rule.name(), avro_model::as_plain_text(&finding.remedy));
+            write!(f, "\n  {finding} [{rule}]\n    help: {remedy}")
+        })
     }
 }
 

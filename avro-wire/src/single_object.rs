@@ -84,7 +84,7 @@ impl<T: Avro> Store<T> {
         }
         self.writers.insert(
             writer.fingerprint(),
-            (writer.clone(), Resolver::new(writer)?.with_limits(self.limits)),
+            (writer.clone(), Resolver::new(writer)?.with_limits(self.limits).allowing_padding()),
         );
         Ok(())
     }

@@ -1,10 +1,36 @@
-//! Passing over the writer's fields that the reader lacks.
+//! Passing over values: the writer's fields that the reader lacks, and records that are wrong.
 
 use avro_model::resolution::{Skip, SkippedField, Skips};
 
 use crate::decoder::Decoder;
 use crate::error::Result;
-use crate::varint;
+use crate::{Limits, Schema, varint};
+
+/// Finds where a value ends without reading it, and so gets past one whose content is wrong.
+#[derive(Debug)]
+pub struct Extent {
+    skips: Skips,
+    root: Skip,
+}
+
+impl Extent {
+    /// For the values that `writer` describes.
+    pub fn new(writer: &Schema) -> Self {
+        let skips = Skips::new(writer.graph());
+        Self { root: skips.of(writer.root()), skips }
+    }
+
+    /// The bytes after the value that `bytes` start with.
+    pub fn after<'b>(&self, bytes: &'b [u8], limits: &Limits) -> Result<&'b [u8]> {
+        let mut decoder = Decoder::new(bytes, limits);
+        decoder.skip_composite(&self.root, &self.skips).map(|()| decoder.rest)
+    }
+
+    /// Whether `bytes` are exactly `count` values.
+    pub(crate) fn fills(&self, bytes: &[u8], count: usize, limits: &Limits) -> bool {
+        (0..count).try_fold(bytes, |rest, _| self.after(rest, limits)).is_ok_and(<[u8]>::is_empty)
+    }
+}
 
 impl Decoder<'_> {
     /// One dropped number is common, and passing over it takes less than setting up the loop.

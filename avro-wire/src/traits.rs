@@ -2,12 +2,14 @@
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap};
+use std::convert::identity;
 use std::sync::Arc;
 
 use crate::codec::{Decode, Direct, Encode, Viewed};
-use crate::decoder::{decode_in_place, decode_new};
-use crate::describe::{Describe, generic_schema_of};
+use crate::decoder::{End, decode_in_place, decode_new, decode_prefix};
+use crate::describe::Describe;
 use crate::encoder::Encoder;
+use crate::link::generic_schema_of;
 use crate::{Error, Limits, Schema};
 
 /// An owned Avro type: the one bound that generic code needs.
@@ -38,6 +40,7 @@ macro_rules! container_schema {
     ($($container:ty),+) => {$(
         impl<T> AvroSchema for $container where Self: Describe, T: AvroSchema {
             fn schema() -> &'static Schema {
+                const { <Self as Describe>::OUTLINE.require_flawless() };
                 generic_schema_of(<Self as Describe>::describe)
             }
         }
@@ -111,7 +114,20 @@ pub trait FromAvro<'a>: Decode<'a> {
     /// As [`FromAvro::from_avro`], under other limits.
     #[inline]
     fn from_avro_with(bytes: &'a [u8], limits: &Limits) -> Result<Self, Error> {
-        decode_new(bytes, limits, Direct)
+        decode_new(bytes, limits, Direct, End::Nothing, identity)
+    }
+
+    /// Decodes the value that `bytes` start with, and returns the bytes after it too.
+    ///
+    /// ```
+    /// use avro_wire::prelude::*;
+    ///
+    /// assert_eq!(i32::from_avro_prefix(&[2, 9])?, (1, &[9][..]));
+    /// # Ok::<(), avro_wire::Error>(())
+    /// ```
+    #[inline]
+    fn from_avro_prefix(bytes: &'a [u8]) -> Result<(Self, &'a [u8]), Error> {
+        decode_prefix(bytes, &Limits::DEFAULT, Direct)
     }
 
     /// Replaces the value, reusing its allocations. It then equals a fresh decode; after an
@@ -124,7 +140,7 @@ pub trait FromAvro<'a>: Decode<'a> {
     /// As [`FromAvro::decode_in_place`], under other limits.
     #[inline]
     fn decode_in_place_with(&mut self, bytes: &'a [u8], limits: &Limits) -> Result<(), Error> {
-        decode_in_place(self, bytes, limits, Direct)
+        decode_in_place(self, bytes, limits, Direct, End::Nothing)
     }
 }
 

@@ -45,5 +45,6 @@ fn main() -> Result<(), avro_codegen::Error> {
         .bytes_type(".", BytesType::Bytes)
         .string_type(".", StringType::BoxStr)
         .compile(["../generated/schemas"])?;
+    Config::new().file_name("odd_names.rs").builders(".").compile(["odd-names"])?;
     Ok(())
 }

@@ -65,17 +65,22 @@ pub(crate) fn lower(
     Ok(declarations)
 }
 
-/// bon's code names `Option` and `Some` without a path, and declares a type beside the record.
+/// bon's code names `Option` and `Some` without a path, and declares a type and a module beside the
+/// record.
 fn require_room_for_builders(declarations: &[Declaration]) -> Result<(), Vec<Diagnostic>> {
     let taken: HashSet<_> =
         declarations.iter().map(|each| (&each.module, each.name.clone())).collect();
+    let modules: HashSet<_> = (declarations.iter())
+        .flat_map(|each| (1..=each.module.len()).map(|depth| &each.module[..depth]))
+        .collect();
     let clashes = declarations.iter().filter(|each| each.has_builder).filter_map(|each| {
         let needed = ["Option".into(), "Some".into(), format!("{}Builder", each.name)];
-        let clash =
-            needed.into_iter().find(|name| taken.contains(&(&each.module, name.clone())))?;
+        let module = [&each.module[..], &[Case::Snake.apply(&needed[2])]].concat();
+        let clash = (needed.into_iter().find(|name| taken.contains(&(&each.module, name.clone()))))
+            .or_else(|| modules.get(&module[..])?.last().cloned())?;
         let error = Diagnostic::error(
             "invalid-option",
-            format!("`{}` cannot have a builder beside a type called `{clash}`", each.name),
+            format!("`{}` cannot have a builder beside anything called `{clash}`", each.name),
         );
         Some(error.help("give `Config::builders` narrower selectors"))
     });
@@ -160,8 +165,10 @@ impl Lowering<'_> {
                 let fields = names.into_iter().zip(fields).map(|(name, field)| {
                     let (Member { name, avro_name, attributes, .. }, path) =
                         member(name, &field.name);
+                    let value = self.value(id, field.node, &path);
                     let content = Field {
-                        value: self.value(id, field.node, &path),
+                        demand: value.foreign.as_ref().and_then(|_| self.demand(field, &path)),
+                        value,
                         encoded_default: field
                             .encoded_default()
                             .filter(|_| self.can_hold_default(field))

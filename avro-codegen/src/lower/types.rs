@@ -4,7 +4,7 @@ use avro_model::rust::{Form, LARGEST_BYTE_ARRAY, expectation, scalar_type};
 use avro_model::{Field, Json, Kind, Logical, Node, NodeId};
 
 use super::Lowering;
-use crate::declaration::{Scalar, Type, Value};
+use crate::declaration::{Demand, Scalar, Type, Value};
 use crate::options::{BytesType, MapType, StringType, TimeLibrary};
 
 impl Lowering<'_> {
@@ -102,6 +102,25 @@ impl Lowering<'_> {
             is_ordered: !matches!(node.kind, Kind::Float | Kind::Double),
             is_on_heap,
         }
+    }
+
+    /// The whole numbers and the length of a field's default, for the compiler to check.
+    pub(super) fn demand(&self, field: &Field, path: &str) -> Option<Demand> {
+        let default = &field.default.as_ref()?.json;
+        let (mut numbers, mut pending) = (Vec::new(), vec![default]);
+        while let Some(json) = pending.pop() {
+            match json {
+                Json::Number(digits) => numbers.extend(digits.parse::<i64>()),
+                Json::Array(items) => pending.extend(items),
+                Json::Object(members) => pending.extend(members.iter().map(|(_, value)| value)),
+                _ => {}
+            }
+        }
+        let length = if let Json::Array(items) = default { Some(items.len()) } else { None };
+        let complaint = format!(
+            "the type that build.rs gives {path} cannot hold the field's default, {default}"
+        );
+        (!numbers.is_empty() || length.is_some()).then_some(Demand { numbers, length, complaint })
     }
 
     /// A time library cannot hold a default such as "never", so `Default` and builders go without it.

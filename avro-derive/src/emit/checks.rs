@@ -8,24 +8,54 @@ use super::describe::branch_outlines;
 use super::view::{regroup, replace_self};
 use crate::input::{Branch, Expected, Input, Origin, Shape};
 
+/// The checks of a generic type, which fail when an instance of it is compiled.
+pub fn of_instance(input: &Input) -> TokenStream {
+    each(input).into_iter().map(|(span, check)| quote_spanned!(span=> const { #check };)).collect()
+}
+
 pub fn all(input: &Input) -> TokenStream {
-    // A generic type's outline depends on its arguments, so linking its schema finds its flaws.
     if input.is_generic() {
         return TokenStream::new();
     }
+    let checks =
+        each(input).into_iter().map(|(span, check)| quote_spanned!(span=> const _: () = #check;));
+    // A constant outside the impls has neither `Self` nor the type's lifetimes.
+    let (ident, lifetimes) = (
+        &input.ident,
+        Vec::from_iter(input.generics.lifetimes().map(|parameter| &parameter.lifetime)),
+    );
+    let checks = checks.map(|check| replace_self(check, &quote!(#ident<#(#lifetimes),*>)));
+    let checks = checks.map(|check| if lifetimes.is_empty() { check } else { make_static(check) });
+    // Cargo watches the files that a crate includes.
+    let files = if let Origin::Bound { files, .. } = &input.origin { &files[..] } else { &[] };
+    quote!(#(#checks)* #(const _: &[u8] = ::core::include_bytes!(#files);)*)
+}
+
+/// Expressions that panic for a mistake, each with its place.
+fn each(input: &Input) -> Vec<(Span, TokenStream)> {
     let mut checks = Vec::new();
+    let mut require = |span, condition: TokenStream, complaint: &String| {
+        checks.push((
+            span,
+            quote_spanned!(span=> if !#condition { ::core::panic!("{}", #complaint) }),
+        ));
+    };
     for value in input.values() {
-        let outline = value.outline();
+        let (outline, span) = (value.outline(), value.ty.span());
         if let Some(Expected { hashes: [one, other], complaint }) = &value.expected {
-            checks.push(quote_spanned! {value.ty.span()=>
-                const _: () = if !::core::matches!(#outline.hash, #one | #other) {
-                    ::core::panic!("{}", #complaint)
-                };
-            });
+            require(
+                span,
+                quote_spanned!(span=> ::core::matches!(#outline.hash, #one | #other)),
+                complaint,
+            );
         }
-        if !input.is_generated() {
-            checks.push(flawless(&outline, value.ty.span()));
+        if let Some((arguments, complaint)) = &value.held_default {
+            require(span, quote_spanned!(span=> #outline.holds #arguments), complaint);
         }
+    }
+    if !input.is_generated() {
+        checks
+            .extend(input.values().iter().map(|value| flawless(&value.outline(), value.ty.span())));
     }
     if let (Shape::Union(variants), Origin::Code(_)) = (&input.shape, &input.origin) {
         let outlines = branch_outlines(input, variants);
@@ -40,25 +70,16 @@ pub fn all(input: &Input) -> TokenStream {
             checks.push(flawless(&branch, span));
         }
     }
-    // A constant outside the impls has neither `Self` nor the type's lifetimes.
-    let (ident, lifetimes) = (
-        &input.ident,
-        Vec::from_iter(input.generics.lifetimes().map(|parameter| &parameter.lifetime)),
-    );
-    let checks =
-        checks.into_iter().map(|check| replace_self(check, &quote!(#ident<#(#lifetimes),*>)));
-    let checks = checks.map(|check| if lifetimes.is_empty() { check } else { make_static(check) });
-    // Cargo watches the files that a crate includes.
-    let files = if let Origin::Bound { files, .. } = &input.origin { &files[..] } else { &[] };
-    quote!(#(#checks)* #(const _: &[u8] = ::core::include_bytes!(#files);)*)
+    checks
 }
 
-fn flawless(outline: &TokenStream, span: Span) -> TokenStream {
-    quote_spanned! {span=>
-        const _: () = if let ::core::option::Option::Some(flaw) = #outline.flaw {
+fn flawless(outline: &TokenStream, span: Span) -> (Span, TokenStream) {
+    let check = quote_spanned! {span=>
+        if let ::core::option::Option::Some(flaw) = #outline.flaw {
             ::core::panic!("{}", flaw)
-        };
-    }
+        }
+    };
+    (span, check)
 }
 
 fn make_static(tokens: TokenStream) -> TokenStream {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use avro_model::Json;
-use proc_macro2::TokenStream;
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::GenericParam;
 
@@ -44,7 +44,7 @@ pub fn all(input: &Input) -> TokenStream {
         ),
         _ if input.is_generic() => (
             outline(input),
-            description(input),
+            [super::checks::of_instance(input), description(input)].into_iter().collect(),
             quote!(__avro::generic_schema_of(<Self as __avro::Describe>::describe)),
         ),
         _ => {
@@ -84,7 +84,7 @@ pub fn all(input: &Input) -> TokenStream {
             #[automatically_derived]
             impl ::core::default::Default for #ident {
                 #[inline]
-                fn default() -> Self { __avro::decode_default::<Self, __form::Plain>(#default) }
+                fn default() -> Self { __avro::default_record(#default) }
             }
         )*
     }
@@ -210,8 +210,20 @@ fn record(input: &Input, head: &Head, fields: &Fields) -> TokenStream {
     let each = fields.written.iter().map(|Field { name, value, members, default, .. }| {
         let members = [&[format!("\"name\":{}", Json::String(name.clone()))], &members[..]].concat().join(",");
         let (ty, form, describe) = (&value.ty, value.form(), value.description());
+        let is_computed = default.as_ref().is_some_and(calls_function);
         let default = default.as_ref().map_or(quote!(None), |default| quote!(Some(|| __avro::encode_default::<#ty, #form>(&(#default)))));
-        quote!(__avro::DerivedField { members: #members, describe: #describe, default: ::core::option::Option::#default })
+        quote!(__avro::DerivedField { members: #members, describe: #describe, default: ::core::option::Option::#default, is_computed: #is_computed })
     });
     quote!(definitions.derived(#head, ::core::option::Option::Some(&[#(#each),*])))
+}
+
+/// Whether an expression has a call without arguments, as `now()` and `Default::default()` are.
+fn calls_function(expression: &TokenStream) -> bool {
+    expression.clone().into_iter().any(|token| match token {
+        TokenTree::Group(group) if group.stream().is_empty() => {
+            group.delimiter() == Delimiter::Parenthesis
+        }
+        TokenTree::Group(group) => calls_function(&group.stream()),
+        _ => false,
+    })
 }

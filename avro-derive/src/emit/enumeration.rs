@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::impls::{self, Codec, Needs};
+use super::impls::{self, Codec, Finiteness, Needs};
 use crate::input::{Input, Variant};
 
 pub fn codec(input: &Input, symbols: &[Variant<()>]) -> TokenStream {
@@ -21,7 +21,7 @@ pub fn codec(input: &Input, symbols: &[Variant<()>]) -> TokenStream {
             __Result::Ok(())
         },
         blank: quote!(#this::variant(0)),
-        has_blank: quote!(true),
+        finiteness: Finiteness::of(true),
         read: quote!(__avro::read_symbol(self, decoder)),
         adapt: quote!(__avro::adapt_symbol(self, decoder, planned)),
         from_view: quote!(view),

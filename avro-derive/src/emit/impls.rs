@@ -14,8 +14,7 @@ use crate::read::can_be_decoded;
 pub struct Codec {
     pub write: TokenStream,
     pub blank: TokenStream,
-    /// Whether the blank ends within `pointers`.
-    pub has_blank: TokenStream,
+    pub finiteness: Finiteness,
     pub read: TokenStream,
     pub adapt: TokenStream,
     /// Further items of `Encode` and of `Decode`, for a type that may be a union.
@@ -24,6 +23,22 @@ pub struct Codec {
     pub support: TokenStream,
     /// Builds `Self` from `view`, whose type is `__View`.
     pub from_view: TokenStream,
+}
+
+/// Whether a type or a variant has a value.
+#[derive(Default)]
+pub struct Finiteness {
+    /// A constant: whether the compiler can tell that it has.
+    pub is_known: TokenStream,
+    /// How deep the pointers of its blank nest, if it has one. It sees `around`.
+    pub pointers: TokenStream,
+}
+
+impl Finiteness {
+    pub fn of(has_values: bool) -> Self {
+        let pointers = if has_values { quote!(Some(0)) } else { quote!(None) };
+        Self { is_known: quote!(#has_values), pointers: quote!(::core::option::Option::#pointers) }
+    }
 }
 
 /// What an impl asks of the type's parameters.
@@ -55,9 +70,12 @@ impl Value {
         Span::call_site().located_at(self.ty.span())
     }
 
-    pub fn has_blank(&self) -> TokenStream {
+    pub fn finiteness(&self) -> Finiteness {
         let (ty, form) = (&self.ty, self.form());
-        quote!(<#ty as __avro::Decode<'__de, #form>>::has_blank_within(pointers))
+        Finiteness {
+            is_known: quote!(<#ty as __avro::Decode<'__de, #form>>::IS_KNOWN_FINITE),
+            pointers: quote!(__avro::blank_pointers::<#ty, #form>(around)),
+        }
     }
 
     pub fn blank(&self) -> TokenStream {
@@ -82,9 +100,15 @@ impl Fields {
         quote!({ #(#member: #value,)* #(#skipped: ::core::default::Default::default(),)* })
     }
 
-    pub fn has_blank(&self) -> TokenStream {
-        let each = self.written.iter().map(|field| field.value.has_blank());
-        quote!(true #(&& #each)*)
+    pub fn finiteness(&self) -> Finiteness {
+        let each = self.written.iter().map(|field| field.value.finiteness());
+        let (is_known, pointers): (Vec<_>, Vec<_>) =
+            each.map(|each| (each.is_known, each.pointers)).unzip();
+        // Neither is a chain of operators, which would be as deep as the record is wide.
+        Finiteness {
+            is_known: quote!({ let all = true; #(let all = all && #is_known;)* all }),
+            pointers: quote!((|| { let most = 0; #(let most = usize::max(most, #pointers?);)* ::core::option::Option::Some(most) })()),
+        }
     }
 
     /// After decoding in place, a value equals a fresh one.
@@ -179,7 +203,7 @@ pub fn codec(input: &Input, codec: Codec) -> TokenStream {
     let Codec {
         write,
         blank,
-        has_blank,
+        finiteness,
         read,
         adapt,
         branches: (write_branch, read_branch),
@@ -197,21 +221,31 @@ pub fn codec(input: &Input, codec: Codec) -> TokenStream {
     if !input.values().iter().all(|value| can_be_decoded(&value.ty)) {
         return encode;
     }
-    let (has_values, decode) =
-        (input.has_values, input.header(Needs::Decoding, quote!(__avro::Decode<'__de>)));
+    let decode = input.header(Needs::Decoding, quote!(__avro::Decode<'__de>));
     let blank =
-        if has_values { blank } else { quote!(::core::unreachable!("`HAS_VALUES` is false")) };
-    // The generator sees all types, and chooses their blanks itself.
-    let has_blank = (!input.is_generated())
-        .then(|| quote!(#[inline] fn has_blank_within(pointers: usize) -> bool { #has_blank }));
+        if input.has_values { blank } else { quote!(::core::unreachable!("it has no values")) };
+    // The generator sees all types, and knows which have values.
+    let finiteness = if input.is_generated() || !input.has_values {
+        (!input.has_values).then(|| {
+            quote!(
+                const IS_KNOWN_FINITE: bool = false;
+            )
+        })
+    } else {
+        let Finiteness { is_known, pointers } = finiteness;
+        Some(quote! {
+            const IS_KNOWN_FINITE: bool = #is_known;
+            #[inline]
+            fn blank_pointers(around: ::core::option::Option<&__avro::Pointers<'_>>) -> ::core::option::Option<usize> { #pointers }
+        })
+    };
     let viewed = super::view::impls(input, &from_view);
     quote! {
         #encode
         #decode {
-            const HAS_VALUES: bool = #has_values;
+            #finiteness
             #[inline]
             fn blank_value() -> Self { #blank }
-            #has_blank
             #[inline]
             fn read_avro(&mut self, decoder: &mut __avro::Decoder<'__de>) -> __avro::Result<()> { #read }
             #[inline]

@@ -34,7 +34,7 @@ pub fn codec(input: &Input, fields: &Fields) -> TokenStream {
     let codec = Codec {
         write: quote!(#encode::write_avro(&self.#member, encoder)),
         blank: quote!(Self #blank),
-        has_blank: fields.has_blank(),
+        finiteness: fields.finiteness(),
         read: quote!(#reset #decode::read_avro(&mut self.#member, decoder)),
         adapt: quote!(#reset #decode::adapt_avro(&mut self.#member, decoder, planned)),
         branches: (write_branch, read_branch),

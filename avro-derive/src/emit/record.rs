@@ -47,7 +47,7 @@ pub fn codec(input: &Input, fields: &Fields) -> TokenStream {
     let codec = Codec {
         write: quote!(encoder.record(#record, #[inline(always)] |encoder| { #write __Result::Ok(()) })),
         blank: quote!(Self #blank),
-        has_blank: fields.has_blank(),
+        finiteness: fields.finiteness(),
         read: quote!(#reset __avro::read_record(self, decoder)),
         adapt: quote!(#reset __avro::adapt_record(self, decoder, planned)),
         from_view: quote!(Self #owned),

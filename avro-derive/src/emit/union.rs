@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::{GenericArgument, Ident, Type, parse_quote};
 
-use super::impls::{self, Codec};
+use super::impls::{self, Codec, Finiteness};
 use super::record;
 use crate::input::{Branch, Field, Fields, Head, Input, Shape, Value, Variant, View};
 use crate::read::outermost;
@@ -109,9 +109,14 @@ pub fn codec(input: &Input, branches: &[Variant<Branch>]) -> TokenStream {
                 blank_of(variant, branch),
                 !fields.skipped.is_empty(),
             );
+            let Finiteness { is_known, pointers } = fields.finiteness();
             quote! {
                 #index => {
                     if #has_skipped || !::core::matches!(self, Self::#variant { .. }) {
+                        let around = ::core::option::Option::<&__avro::Pointers<'_>>::None;
+                        if !#is_known && #pointers.is_none() {
+                            return __Result::Err(__avro::no_value());
+                        }
                         *self = #blank;
                     }
                     if let Self::#variant { #(#members: #variables,)* .. } = self {
@@ -135,14 +140,16 @@ pub fn codec(input: &Input, branches: &[Variant<Branch>]) -> TokenStream {
             quote!(__View::#variant { #(#members: #variables),* } => Self::#variant #owned,)
         }
     });
-    let have_blanks = each(branches, |_, _, branch| {
-        let has_blank = match branch {
-            Branch::Null => quote!(true),
-            Branch::Value(value) => value.has_blank(),
-            Branch::Record(_, fields) => fields.has_blank(),
-        };
-        quote!(#has_blank,)
-    });
+    let (is_known, pointers): (Vec<_>, Vec<_>) = branches
+        .iter()
+        .map(|branch| match &branch.content {
+            Branch::Null => Finiteness::of(true),
+            Branch::Value(value) => value.finiteness(),
+            Branch::Record(_, fields) => fields.finiteness(),
+        })
+        .map(|each| (each.is_known, each.pointers))
+        .unzip();
+    let cheapest = quote!(__avro::cheapest_branch(&[#(#pointers),*]));
     let known_blank = branches
         .iter()
         .min_by_key(|branch| (!branch.is_blank, !matches!(branch.content, Branch::Null)));
@@ -151,11 +158,17 @@ pub fn codec(input: &Input, branches: &[Variant<Branch>]) -> TokenStream {
             blank_of(&known.ident, &known.content)
         }
         _ => {
-            let arms = each(branches, |index, variant, branch| {
-                let blank = blank_of(variant, branch);
-                quote!(#index => #blank,)
-            });
-            quote!(match __avro::cheapest_branch(|pointers| [#have_blanks]) { #arms _ => ::core::unreachable!() })
+            let blanks =
+                Vec::from_iter(branches.iter().map(|each| blank_of(&each.ident, &each.content)));
+            let index = 0..branches.len();
+            quote! {
+                #(if #is_known { return #blanks; })*
+                let around = ::core::option::Option::<&__avro::Pointers<'_>>::None;
+                match #cheapest {
+                    #(::core::option::Option::Some((#index, _)) => #blanks,)*
+                    _ => ::core::unreachable!("it has no values"),
+                }
+            }
         }
     };
 
@@ -179,7 +192,10 @@ pub fn codec(input: &Input, branches: &[Variant<Branch>]) -> TokenStream {
     let codec = Codec {
         write: quote!(<Self as __avro::Encode>::write_branch(self, 0, encoder)),
         blank,
-        has_blank: quote!([#have_blanks].contains(&true)),
+        finiteness: Finiteness {
+            is_known: quote!({ let any = false; #(let any = any || #is_known;)* any }),
+            pointers: quote!(#cheapest.map(|(_, pointers)| pointers)),
+        },
         read: quote!(__avro::read_union::<Self, __form::Plain>(self, decoder)),
         adapt: quote!(__avro::adapt_union::<Self, __form::Plain>(self, decoder, planned)),
         branches: (write_branch, read_branch),

@@ -344,7 +344,27 @@ impl<'d> Reader<'d> {
             settings.finish(place);
             Variant { ident: variant.ident.clone(), name, is_blank: false, content }
         };
-        data.variants.iter().map(branch).collect()
+        let variants: Vec<_> = data.variants.iter().map(branch).collect();
+        self.require_distinct_types(&variants);
+        variants
+    }
+
+    /// The compiler compares the branches' schemas, but cannot name a generic type's.
+    fn require_distinct_types(&self, variants: &[Variant<Branch>]) {
+        let mut seen = HashSet::new();
+        for variant in variants {
+            if let Branch::Value(value) = &variant.content
+                && value::outermost(&value.ty).is_some_and(|(_, arguments)| !arguments.is_empty())
+                && value.form.is_none()
+                && !seen.insert(value.ty.to_token_stream().to_string())
+            {
+                self.mistakes.add::<()>(
+                    &value.ty,
+                    "an earlier variant has the same type: give this one named fields, which makes \
+                     it a record",
+                );
+            }
+        }
     }
 
     /// A variant's settings, of which those from serde must not be among `impossible`.
@@ -353,10 +373,13 @@ impl<'d> Reader<'d> {
         for setting in settings.left.iter().filter(|setting| {
             setting.is_from_serde && impossible.iter().any(|key| setting.key == key)
         }) {
+            let remedy = if setting.key == "skip" { "skip = false" } else { "ignore_serde" };
             self.mistakes.add::<()>(
                 &setting.key,
-                "Avro cannot honour this on such a variant: remove it, or add \
-                 `#[avro(ignore_serde)]` if it is for other formats",
+                format!(
+                    "Avro cannot honour this on such a variant: remove it, or add \
+                 `#[avro({remedy})]` if it is for other formats"
+                ),
             );
         }
         settings

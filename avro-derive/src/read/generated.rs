@@ -11,6 +11,7 @@
 //! | `no_values` | a type | It has no finite value, so it can never be decoded. |
 //! | `rename`, `form` | a field, a variant | Its Avro name, and its marker from `avro_wire::form`. |
 //! | `foreign(hash, hash, "complaint")` | a field, a variant | The type is the user's or another crate's. |
+//! | `holds((numbers, length), "complaint")` | a field | What the user's type must hold of the default. |
 //! | `blank` | a variant | The one to start decoding from, if neither null nor the first. |
 
 use avro_model::rust::Form;
@@ -118,6 +119,14 @@ impl Reader<'_> {
             };
             (value.is_foreign, value.expected) = (true, expected.parse2(setting.value).ok());
         }
+        value.held_default = settings.take("holds").and_then(|setting| {
+            let parts = |input: ParseStream<'_>| {
+                let arguments = input.parse()?;
+                input.parse::<Token![,]>()?;
+                Ok((arguments, input.parse::<LitStr>()?.value()))
+            };
+            parts.parse2(setting.value).ok()
+        });
         value
     }
 }

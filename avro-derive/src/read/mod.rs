@@ -43,7 +43,7 @@ pub fn input(declaration: DeriveInput) -> Result<Input> {
             let (origin, shape, view) = reader.generated(&mut settings);
             (origin, shape, view, "a generated type")
         } else {
-            reader.heeds_serde = serde::adopt(&mut settings, attrs);
+            reader.heeds_serde = serde::adopt(&mut settings, attrs, true);
             let (origin, shape, place) = match settings.string("schema") {
                 Some(path) => reader.bound(&mut settings, &path),
                 None => reader.code(&mut settings),
@@ -76,11 +76,7 @@ impl<'d> Reader<'d> {
     /// The settings of a field or a variant.
     fn settings(&self, attributes: &[Attribute]) -> Settings<'d> {
         let mut settings = Settings::new(attributes, self.mistakes);
-        if self.heeds_serde {
-            serde::adopt(&mut settings, attributes);
-        } else {
-            settings.flag("ignore_serde");
-        }
+        serde::adopt(&mut settings, attributes, self.heeds_serde);
         settings
     }
 

@@ -4,15 +4,31 @@
 use quote::quote;
 use syn::{Attribute, Ident, LitStr, Path};
 
-use super::settings::{Setting, Settings, parse};
+use super::settings::{Mistakes, Setting, Settings, parse};
 
 /// They say nothing about the data, or what is true of every union.
 const HARMLESS: [&str; 6] =
     ["borrow", "bound", "crate", "deny_unknown_fields", "expecting", "untagged"];
 
-/// Adds the settings that serde's attributes stand for. Returns whether the item wants that.
-pub fn adopt(settings: &mut Settings<'_>, attributes: &[Attribute]) -> bool {
-    if settings.flag("ignore_serde") {
+/// Adds the settings that serde's attributes stand for. Returns whether the item wants that, which it
+/// does not unless its type `heeds_serde`.
+pub fn adopt(settings: &mut Settings<'_>, attributes: &[Attribute], heeds_serde: bool) -> bool {
+    let is_ignored = settings.flag("ignore_serde") || !heeds_serde;
+    let is_unskipped =
+        |setting: &mut Setting| setting.key == "skip" && setting.value.to_string() == "false";
+    let is_unskipped = settings.left.extract_if(.., is_unskipped).count() > 0;
+    let mistakes = if is_ignored { &Mistakes::default() } else { settings.mistakes };
+    let mut theirs = parse(attributes, "serde", mistakes);
+    let skips = ["skip", "skip_serializing", "skip_deserializing"];
+    theirs.retain(|setting| !is_unskipped || skips.iter().all(|skip| setting.key != skip));
+    if is_ignored {
+        // What its author keeps out of every other format, such as a password, stays off the wire.
+        let skip = theirs.iter().find(|setting| skips[..2].iter().any(|skip| setting.key == skip));
+        settings.left.extend(skip.map(|Setting { key, .. }| Setting {
+            key: Ident::new("skip", key.span()),
+            value: quote!(),
+            is_from_serde: true,
+        }));
         return false;
     }
     let ours = |key: &str| settings.left.iter().any(|setting| setting.key == key);
@@ -21,7 +37,6 @@ pub fn adopt(settings: &mut Settings<'_>, attributes: &[Attribute]) -> bool {
     if ours("skip") {
         return true;
     }
-    let theirs = parse(attributes, "serde", settings.mistakes);
     let has = |key: &str| theirs.iter().any(|setting| setting.key == key);
     let is_skipped = has("skip") || (has("skip_serializing") && has("skip_deserializing"));
     for Setting { key, value, .. } in &theirs {
@@ -75,9 +90,13 @@ pub fn adopt(settings: &mut Settings<'_>, attributes: &[Attribute]) -> bool {
             }
             "flatten" => refuse("move the fields into this struct"),
             "tag" | "content" => refuse("a union is tagged by its branch's position, so remove it"),
-            "skip_serializing" | "skip_deserializing" => {
-                refuse("skip both directions with `#[avro(skip)]`")
-            }
+            "skip_serializing" | "skip_deserializing" => settings.mistakes.add(
+                key,
+                format!(
+                    "Avro cannot honour serde's `{key}`: skip both directions with \
+                     `#[avro(skip)]`, or neither with `#[avro(skip = false)]`"
+                ),
+            ),
             _ => refuse("remove it"),
         };
         settings.left.extend(adopted.map(|(name, value)| Setting {

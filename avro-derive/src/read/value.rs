@@ -153,6 +153,7 @@ impl Reader<'_> {
             is_foreign,
             members: Vec::new(),
             expected: None,
+            held_default: None,
         }
     }
 }

@@ -1,7 +1,11 @@
 //! A default is written for the underlying type, but must also be a value of the logical one.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
 use super::Misfit;
-use crate::{Kind, Logical, Node};
+use crate::json::escaped;
+use crate::{Json, Kind, Logical, Node};
 
 pub(super) fn check_string(node: &Node, text: &str) -> Result<(), Misfit> {
     let is_uuid = || {
@@ -16,43 +20,67 @@ pub(super) fn check_string(node: &Node, text: &str) -> Result<(), Misfit> {
     Ok(())
 }
 
-/// Returns a caution if the default is valid but probably not what was meant.
-pub(super) fn check_bytes(node: &Node, text: &str, bytes: &[u8]) -> Result<Option<String>, Misfit> {
+pub(super) fn check_bytes(node: &Node, json: &Json, bytes: &[u8]) -> Result<(), Misfit> {
     match node.logical {
-        Some(Logical::Decimal { precision, scale }) => check_decimal(node, precision, scale, text, bytes),
+        Some(Logical::Decimal { precision, scale }) => check_decimal(node, precision, scale, json, bytes),
         Some(Logical::BigDecimal) if !is_big_decimal(bytes) => Err(Misfit::Wrong(
             r#"a big-decimal's default is its encoded digits and scale; zero is "\u0002\u0000\u0000""#.into(),
         )),
-        _ => Ok(None),
+        _ => Ok(()),
     }
 }
 
+/// Java reads any text as bytes, and so makes an amount of digits or of base64 that nobody meant.
+/// Text that could be either is a default only when it is spelled in escapes.
 fn check_decimal(
     node: &Node,
     precision: u32,
     scale: u32,
-    text: &str,
+    json: &Json,
     bytes: &[u8],
-) -> Result<Option<String>, Misfit> {
-    let advice = |number: &str| {
-        let spelling = unscaled(number, scale).and_then(|unscaled| spelling(node, unscaled));
-        let example = spelling.map(|spelling| format!("; for {number}, write \"{spelling}\""));
-        format!(
-            "a decimal's default is the bytes of its unscaled value{}",
-            example.unwrap_or_default()
-        )
+) -> Result<(), Misfit> {
+    let wrong = |examples: &[Option<String>]| {
+        let examples: String = examples.iter().flatten().map(String::as_str).collect();
+        Err(Misfit::Wrong(format!(
+            "a decimal's default is the bytes of its unscaled value{examples}"
+        )))
     };
-    let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
-    let digits = unsigned.replacen('.', "", 1);
-    let looks_like_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
-    if looks_like_number && digits != unsigned {
-        return Err(Misfit::Wrong(advice(text)));
+    let example = |number: &str| {
+        let spelling = spelling(node, unscaled(number, scale)?)?;
+        Some(format!("; for {number}, write \"{spelling}\""))
+    };
+    let as_bytes = || {
+        let (number, spelling) = (amount(bytes, scale)?, escaped(bytes));
+        Some(format!("; for {number}, which these bytes are, write \"{spelling}\""))
+    };
+    if let Json::String(text) = json {
+        let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
+        let digits = unsigned.replacen('.', "", 1);
+        if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) {
+            // Kafka Connect's converter repeats the bytes that it writes, and some are digits.
+            if digits != unsigned || node.property("connect.default") != Some(json) {
+                return wrong(&[example(text), as_bytes()]);
+            }
+        } else if let Some(decoded) = STANDARD.decode(text).ok().filter(|_| !text.is_empty()) {
+            let meant = amount(&decoded, scale).and_then(|number| example(&number));
+            return wrong(&[Some(", and not their base64".into()), meant, as_bytes()]);
+        }
     }
     let overflows = precision <= Logical::COMPACT_PRECISION && significant(bytes).len() > 12;
-    if bytes.is_empty() || overflows {
-        return Err(Misfit::Wrong(advice(if looks_like_number { text } else { "0" })));
-    }
-    Ok(looks_like_number.then(|| advice(text)))
+    if bytes.is_empty() || overflows { wrong(&[example("0")]) } else { Ok(()) }
+}
+
+/// The decimal of these bytes as text, if it is short enough to show.
+fn amount(bytes: &[u8], scale: u32) -> Option<String> {
+    let bytes = Some(significant(bytes)).filter(|bytes| bytes.len() <= 16)?;
+    let first = i128::from(bytes.first()?.cast_signed());
+    let unscaled = bytes[1..].iter().fold(first, |high, byte| high << 8 | i128::from(*byte));
+    let (one, sign) = (10_u128.checked_pow(scale)?, if unscaled < 0 { "-" } else { "" });
+    let (whole, fraction) = (unscaled.unsigned_abs() / one, unscaled.unsigned_abs() % one);
+    Some(match scale as usize {
+        0 => format!("{sign}{whole}"),
+        digits => format!("{sign}{whole}.{fraction:0digits$}"),
+    })
 }
 
 /// `number` times ten to the `scale`, if that is whole and fits.
@@ -69,8 +97,7 @@ fn spelling(node: &Node, unscaled: i128) -> Option<String> {
     let bytes = significant(&all);
     let size = if let Kind::Fixed(size) = node.kind { size } else { bytes.len() };
     let padding = size.checked_sub(bytes.len()).filter(|_| size <= LONGEST_SHOWN)?;
-    let sign = std::iter::repeat_n(if unscaled < 0 { &0xff } else { &0 }, padding);
-    Some(sign.chain(bytes).map(|byte| format!("\\u{byte:04x}")).collect())
+    Some(escaped(&[&vec![if unscaled < 0 { 0xff } else { 0 }; padding], bytes].concat()))
 }
 
 /// A two's complement number without the bytes that only repeat its sign.

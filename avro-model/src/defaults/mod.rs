@@ -29,7 +29,7 @@ pub(crate) fn encode_all(
         encoded: HashMap::new(),
         work: 0,
         depth: 0,
-        caution: None,
+        remedies: HashMap::new(),
     };
     'fields: for (record, node) in encoder.graph.nodes().iter().enumerate() {
         for (position, field) in node.fields().iter().enumerate() {
@@ -49,11 +49,12 @@ pub(crate) fn encode_all(
             }
         }
     }
-    for ((record, position), encoded) in encoder.encoded {
+    let Encoder { encoded, mut remedies, .. } = encoder;
+    for (key @ (record, position), encoded) in encoded {
         if let Kind::Record { fields, .. } = &mut graph.nodes[record].kind
             && let Some(default) = &mut fields[position].default
         {
-            default.encoded = encoded;
+            (default.encoded, default.remedy) = (encoded, remedies.remove(&key));
         }
     }
 }
@@ -77,8 +78,8 @@ struct Encoder<'g> {
     encoded: HashMap<FieldKey, Option<Vec<u8>>>,
     work: usize,
     depth: usize,
-    /// Something to say about the default in progress, although it is valid.
-    caution: Option<String>,
+    /// For the invalid defaults.
+    remedies: HashMap<FieldKey, String>,
 }
 
 impl Encoder<'_> {
@@ -87,25 +88,22 @@ impl Encoder<'_> {
         let Some(default) = &field.default else { return Ok(None) };
         if !self.encoded.contains_key(&key) {
             self.encoded.insert(key, None);
-            let (outer_caution, mut bytes) = (self.caution.take(), Vec::new());
-            let warning = match self.value(field.node, &default.json, &mut bytes) {
+            let mut bytes = Vec::new();
+            let remedy = match self.value(field.node, &default.json, &mut bytes) {
                 Ok(()) => {
                     self.encoded.insert(key, Some(bytes));
-                    let message =
-                        format!("the default of `{}` is read as bytes, not as digits", field.name);
-                    self.caution
-                        .take()
-                        .map(|help| Diagnostic::warning("suspicious-default", message).help(help))
+                    None
                 }
-                Err(Misfit::Expected(kind)) => {
-                    Some(self.invalid(field).help(format!("write {kind}")))
-                }
-                Err(Misfit::Wrong(help)) => Some(self.invalid(field).help(help)),
+                Err(Misfit::Expected(kind)) => Some(format!("write {kind}")),
+                Err(Misfit::Wrong(remedy)) => Some(remedy),
                 Err(Misfit::BrokenType) => None,
                 Err(Misfit::TooLarge) => return Err(Misfit::TooLarge),
             };
-            self.caution = outer_caution;
-            self.diagnostics.extend(warning.map(|warning| warning.at(default.location.clone())));
+            if let Some(remedy) = remedy {
+                self.diagnostics
+                    .push(self.invalid(field).at(default.location.clone()).help(&remedy));
+                self.remedies.insert(key, remedy);
+            }
         }
         Ok(self.encoded[&key].as_deref())
     }
@@ -176,14 +174,14 @@ impl Encoder<'_> {
                     out.extend(double.to_le_bytes());
                 }
             }
-            (Kind::String, Json::String(text)) => {
+            (Kind::String, Json::String(text) | Json::Escaped(text)) => {
                 logical::check_string(node, text)?;
                 write_bytes(text.as_bytes(), out);
             }
-            (Kind::Bytes | Kind::Fixed(_), Json::String(text)) => {
+            (Kind::Bytes | Kind::Fixed(_), Json::String(text) | Json::Escaped(text)) => {
                 let bytes: Result<Vec<u8>, _> = text.chars().map(u8::try_from).collect();
                 let bytes = bytes.map_err(|_| expected())?;
-                let caution = logical::check_bytes(node, text, &bytes)?;
+                logical::check_bytes(node, json, &bytes)?;
                 match node.kind {
                     Kind::Fixed(size) if size == bytes.len() => out.extend(bytes),
                     Kind::Fixed(size) => {
@@ -194,9 +192,8 @@ impl Encoder<'_> {
                     }
                     _ => write_bytes(&bytes, out),
                 }
-                self.caution = self.caution.take().or(caution);
             }
-            (Kind::Enum { symbols, .. }, Json::String(text)) => {
+            (Kind::Enum { symbols, .. }, Json::String(text) | Json::Escaped(text)) => {
                 self.spend(symbols.len() / 16)?;
                 let Some(index) = symbols.iter().position(|symbol| symbol == text) else {
                     self.spend(symbols.len() * WORK_PER_VALUE)?;

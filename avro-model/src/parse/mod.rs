@@ -2,6 +2,7 @@
 //! makes nodes of it, `link` resolves names, and `defaults` and `repeats` check the result.
 
 mod attributes;
+mod limits;
 mod link;
 mod repeats;
 mod syntax;
@@ -13,7 +14,8 @@ use std::sync::Arc;
 
 use crate::{Diagnostic, Graph, Location, NodeId, SchemaError, SchemaSet, Severity, Source};
 
-pub use syntax::SchemaLimits;
+pub(crate) use limits::DEEPEST_JSON;
+pub use limits::SchemaLimits;
 pub(crate) use syntax::read_json;
 
 /// The graph before linking.

@@ -1,7 +1,7 @@
 //! JSON to nodes. A type that is wrong still gets a node, so that checking can go on around it.
 
-use std::collections::HashMap;
 use std::collections::btree_map::Entry;
+use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -19,20 +19,35 @@ pub(super) const COMPLEX_TYPES: [&str; 6] = ["record", "error", "enum", "array",
 /// Every type and alias inside a namespace repeats it, so a long one would cost quadratic memory.
 const LONGEST_NAME: usize = 1024;
 
+/// A record below this many types has its fields built after the types around it.
+const DEEPEST_RECORD_IN_PLACE: usize = 32;
+
 /// Adds the types of one source to the draft, and returns those at its top level.
 pub(super) fn add(draft: &mut Draft, source: &Arc<Source>, json: &Value<'_>) -> Vec<NodeId> {
-    let mut builder = Builder { draft, source };
-    match json {
+    let mut builder = Builder { draft, source, depth: 0, postponed: VecDeque::new() };
+    let roots = match json {
         Value::Object(protocol) if source.is_protocol && protocol.get("protocol").is_some() => {
             builder.protocol(protocol)
         }
         _ => vec![builder.schema(json, &"".into())],
+    };
+    while let Some((record, declared, namespace)) = builder.postponed.pop_front() {
+        let built = builder.fields(declared, &namespace);
+        if let Kind::Record { fields, .. } = &mut builder.draft.graph.nodes[record.0].kind {
+            *fields = built;
+        }
     }
+    roots
 }
 
 struct Builder<'j> {
     draft: &'j mut Draft,
     source: &'j Arc<Source>,
+    /// How many types are being built around the type in hand.
+    depth: usize,
+    /// Records whose fields wait here, with their namespace, because records can nest deeper than
+    /// the call stack allows.
+    postponed: VecDeque<(NodeId, Vec<&'j Object<'j>>, Rc<str>)>,
 }
 
 impl<'j> Builder<'j> {
@@ -55,7 +70,8 @@ impl<'j> Builder<'j> {
 
     fn schema(&mut self, json: &'j Value<'j>, namespace: &Rc<str>) -> NodeId {
         let location = locate(self.source, json);
-        match json {
+        self.depth += 1;
+        let id = match json {
             Value::StringLit(name) => match Kind::primitive(&name.value) {
                 Some(kind) => self.push(kind, location),
                 None => self.reference(name, namespace),
@@ -77,7 +93,9 @@ impl<'j> Builder<'j> {
                 );
                 self.broken(location)
             }
-        }
+        };
+        self.depth -= 1;
+        id
     }
 
     /// Messages are left out, but for the named types that they define.
@@ -242,10 +260,16 @@ impl<'j> Builder<'j> {
                 self.draft.broken.insert(id);
                 0
             })),
-            _ => Kind::Record {
-                fields: self.fields(attributes, &name.namespace().into()),
-                is_error: word == "error",
-            },
+            _ => {
+                let (declared, namespace) = (declared_fields(attributes), name.namespace().into());
+                let fields = if self.depth > DEEPEST_RECORD_IN_PLACE {
+                    self.postponed.push_back((id, declared, namespace));
+                    Vec::new()
+                } else {
+                    self.fields(declared, &namespace)
+                };
+                Kind::Record { fields, is_error: word == "error" }
+            }
         };
         let node = &mut self.draft.graph.nodes[id.0];
         (node.kind, node.named) = (kind, Some(Named { name, aliases, doc }));
@@ -331,17 +355,9 @@ impl<'j> Builder<'j> {
         Kind::Enum { symbols, default }
     }
 
-    fn fields(&mut self, record: &mut Attributes<'j>, namespace: &Rc<str>) -> Vec<Field> {
-        const EXAMPLE: &str = r#"{"name": "id", "type": "long"}"#;
+    fn fields(&mut self, declared: Vec<&'j Object<'j>>, namespace: &Rc<str>) -> Vec<Field> {
         let mut seen = HashMap::new();
-        let mut fields = Vec::new();
-        for json in record.require_array("fields", "record", &format!("[{EXAMPLE}]")) {
-            match json {
-                Value::Object(object) => fields.extend(self.field(object, namespace, &mut seen)),
-                _ => record.invalid(json, "a field must be an object".into(), EXAMPLE),
-            }
-        }
-        fields
+        declared.into_iter().filter_map(|object| self.field(object, namespace, &mut seen)).collect()
     }
 
     fn field(
@@ -361,6 +377,7 @@ impl<'j> Builder<'j> {
         let default = attributes.take("default").map(|json| FieldDefault {
             json: Json::from_ast(json),
             encoded: None,
+            remedy: None,
             location: locate(self.source, json),
         });
         let (doc, aliases) = (attributes.doc(), attributes.aliases());
@@ -415,6 +432,18 @@ impl<'j> Builder<'j> {
             self.report(warning.at(locate(self.source, json)).help(format!("move it into {home}")));
         }
     }
+}
+
+fn declared_fields<'j>(record: &mut Attributes<'j>) -> Vec<&'j Object<'j>> {
+    const EXAMPLE: &str = r#"{"name": "id", "type": "long"}"#;
+    let mut objects = Vec::new();
+    for json in record.require_array("fields", "record", &format!("[{EXAMPLE}]")) {
+        match json {
+            Value::Object(object) => objects.push(object),
+            _ => record.invalid(json, "a field must be an object".into(), EXAMPLE),
+        }
+    }
+    objects
 }
 
 /// The kind of definition that an object with an unknown `type` was meant to be. Without a body,

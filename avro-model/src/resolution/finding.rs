@@ -89,6 +89,9 @@ pub enum Rule {
     LogicalTypeDropped,
     /// A field seems to be renamed without an alias, and so reads as its default.
     LikelyRename,
+    /// A field or a record has lost one of its `confluent:tags`, which select it for a registry's
+    /// rules, such as encryption.
+    TagsDropped,
     /// So many types pair up by unqualified name that the comparison was given up.
     TooComplex,
 }
@@ -111,6 +114,7 @@ impl Rule {
         Self::LogicalTypeAdded,
         Self::LogicalTypeDropped,
         Self::LikelyRename,
+        Self::TagsDropped,
         Self::TooComplex,
     ];
 
@@ -132,6 +136,7 @@ impl Rule {
             Self::LogicalTypeAdded => "logical-type-added",
             Self::LogicalTypeDropped => "logical-type-dropped",
             Self::LikelyRename => "likely-rename",
+            Self::TagsDropped => "tags-dropped",
             Self::TooComplex => "too-complex",
         }
     }
@@ -162,6 +167,26 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// The finding for the place `path`, which had these `tags` at `old`, and lacks them at `new`.
+    #[doc(hidden)]
+    pub fn tags_dropped(path: String, tags: &[&str], old: Location, new: Location) -> Self {
+        Self {
+            class: Class::MeaningChanged,
+            rule: Rule::TagsDropped,
+            path,
+            message: format!(
+                "it is no longer tagged {}, so the registry's rules for that tag, such as \
+                 encryption, stop covering it for every client",
+                tags.join(", ")
+            ),
+            remedy: format!("keep its `confluent:tags`: {tags:?}"),
+            location: new,
+            other_location: old,
+            direction: Direction::Backward,
+            version: None,
+        }
+    }
+
     /// The finding as an error, or as a warning if that is its class.
     pub fn to_diagnostic(&self) -> Diagnostic {
         let other =

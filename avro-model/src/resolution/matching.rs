@@ -20,6 +20,10 @@ pub(super) fn names_match(writer: &Named, reader: &Named) -> bool {
     writer.name.simple() == reader.name.simple() || reader.aliases.contains(&writer.name)
 }
 
+pub(super) fn names_match_exactly(writer: &Named, reader: &Named) -> bool {
+    writer.name == reader.name || reader.aliases.contains(&writer.name)
+}
+
 /// The ways to match a named type, best first.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum By {
@@ -70,16 +74,18 @@ impl<'r> Branches<'r> {
 
     /// The branch for a writer's type: its own kind before a promotion.
     pub fn choose(&self, writer: &Node) -> Option<Choice> {
+        self.choose_exactly(writer).or_else(|| {
+            let key = (By::SimpleName, writer.kind.type_name(), writer.name()?.simple());
+            self.named.get(&key).copied()
+        })
+    }
+
+    /// As [`Branches::choose`], where a named type matches only by full name or alias.
+    pub fn choose_exactly(&self, writer: &Node) -> Option<Choice> {
         let kind = writer.kind.type_name();
         if let Some(name) = writer.name() {
-            let keys = [
-                (By::FullName, name.full()),
-                (By::Alias, name.full()),
-                (By::SimpleName, name.simple()),
-            ];
-            return keys
-                .into_iter()
-                .find_map(|(by, name)| self.named.get(&(by, kind, name)).copied());
+            let find = |by| self.named.get(&(by, kind, name.full())).copied();
+            return find(By::FullName).or_else(|| find(By::Alias));
         }
         let exact = self.unnamed.iter().find(|(_, reader)| reader.type_name() == kind);
         let promoted = || self.unnamed.iter().find(|(_, reader)| promotes(&writer.kind, reader));

@@ -12,12 +12,15 @@ mod planner;
 mod records;
 mod simplify;
 mod skips;
+mod tags;
 
 pub use finding::{Class, Direction, Finding, Rule};
 pub(crate) use planner::compare;
 pub use skips::{Skip, SkipId, Skips};
+pub use tags::{dropped_tags, has_tags};
 
 use crate::Schema;
+use planner::Top;
 
 /// How to read one writer's data as one reader's. It borrows the reader's defaults and names.
 #[derive(Debug)]
@@ -32,7 +35,24 @@ pub struct Plan<'r> {
 impl<'r> Plan<'r> {
     /// Plans the pair, in time near linear in their size.
     pub fn new(writer: &Schema, reader: &'r Schema) -> Self {
-        planner::plan(writer, reader)
+        planner::plan(writer, reader, Top::Type)
+    }
+
+    /// As [`Plan::new`], for the messages of a topic. Where either top-level type is a choice of
+    /// events, one event never stands for another of the same unqualified name.
+    pub fn for_events(writer: &Schema, reader: &'r Schema) -> Self {
+        planner::plan(writer, reader, Top::Events)
+    }
+
+    /// Whether the top-level type, or this `branch` of it, is refused as a whole for having no
+    /// counterpart of its name.
+    pub fn is_other_event(&self, branch: usize) -> bool {
+        let step = match self.step(self.root) {
+            Step::FromUnion(branches) => branches.get(branch).map(|id| self.step(*id)),
+            step => Some(step),
+        };
+        matches!(step, Some(Step::Refuse(finding))
+            if matches!(self.findings[*finding].rule, Rule::NameMismatch | Rule::MissingBranch))
     }
 
     /// The step for the top-level type.

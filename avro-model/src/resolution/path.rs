@@ -11,7 +11,7 @@ pub(super) enum Segment<'r> {
     Branch(&'r str),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct PathId(Option<usize>);
 
 impl PathId {

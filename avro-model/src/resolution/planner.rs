@@ -4,11 +4,11 @@ use std::collections::{HashMap, VecDeque};
 
 use super::blame::{Blame, Part};
 use super::finding::{Class, Difference, Direction, Finding, Rule};
-use super::matching::{Branches, Choice, names_match, promotes};
+use super::matching::{Branches, Choice, names_match, names_match_exactly, promotes};
 use super::meaning::{self, Conversion};
 use super::path::{PathId, Paths, Segment};
 use super::{Comparison, Number, Plan, Skips, Step, StepId, simplify};
-use crate::{Graph, Kind, Location, Name, NodeId, Schema};
+use crate::{Graph, Kind, Location, Name, Named, NodeId, Schema};
 
 /// A type pairs up with one or two others, unless many share an unqualified name, and then the
 /// pairs can be quadratic in number. This many types, fields and symbols may be compared in a walk,
@@ -23,14 +23,39 @@ pub(super) enum Purpose {
     Checking,
 }
 
-pub(super) fn plan<'r>(writer: &Schema, reader: &'r Schema) -> Plan<'r> {
+/// What the top-level types are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Top {
+    Type,
+    /// The events of a topic.
+    Events,
+}
+
+pub(super) fn plan<'r>(writer: &Schema, reader: &'r Schema, top: Top) -> Plan<'r> {
     let mut planner =
         Planner::new(writer.graph(), reader.graph(), Direction::Backward, Purpose::Decoding);
+    planner.are_names_exact = top == Top::Events && is_choice_of_events(writer, reader);
     let (root, _) = planner.walk(writer.root(), reader.root());
     let Planner { mut steps, findings, skips, aligned, .. } = planner;
     let refuses_everything = simplify::refuses_everything(&mut steps, root);
     let root = simplify::mark_unchanged(&mut steps, root, &aligned);
     Plan { steps, root, skips: skips.unwrap_or_default(), findings, refuses_everything }
+}
+
+/// A single type, nullable or not, matches by unqualified name, as the specification says, unless
+/// the writer has that very type among its events.
+fn is_choice_of_events(writer: &Schema, reader: &Schema) -> bool {
+    let (written, graph) = (&writer.graph()[writer.root()], reader.graph());
+    let wanted = &graph[graph.without_null(reader.root())];
+    match (&written.kind, &wanted.kind, &wanted.named) {
+        (_, Kind::Union(_), _) => true,
+        (Kind::Union(events), _, Some(wanted)) => {
+            let mut events =
+                events.iter().filter_map(|event| writer.graph()[*event].named.as_ref());
+            events.any(|event| names_match_exactly(event, wanted))
+        }
+        _ => false,
+    }
 }
 
 /// Compares each pair of a writer's type and a reader's, worded for the side that `direction` says is new.
@@ -69,6 +94,8 @@ pub(super) struct Planner<'w, 'r> {
     pub skips: Option<Skips>,
     /// Records and unions whose parts line up, so that they are unchanged if their parts are.
     pub aligned: Vec<StepId>,
+    /// Whether the top-level types match only by full name or alias.
+    are_names_exact: bool,
     steps: Vec<Step<'r>>,
     findings: Vec<Finding>,
     blame: Blame,
@@ -89,6 +116,7 @@ impl<'w, 'r> Planner<'w, 'r> {
             steps: vec![Step::Same],
             skips: None,
             aligned: Vec::new(),
+            are_names_exact: false,
             findings: Vec::new(),
             paths: Paths::new(""),
             blame: Blame::default(),
@@ -260,14 +288,25 @@ impl<'w, 'r> Planner<'w, 'r> {
         }
     }
 
+    fn names_match(&self, writer: &Named, reader: &Named, place: Place<'_>) -> bool {
+        if self.are_names_exact && place.path == PathId::ROOT {
+            names_match_exactly(writer, reader)
+        } else {
+            names_match(writer, reader)
+        }
+    }
+
     fn named(&mut self, writer_id: NodeId, reader_id: NodeId, place: Place<'_>) -> StepId {
         let (writer, reader) = (&self.writer[writer_id], &self.reader[reader_id]);
         if let (Some(from), Some(to)) = (&writer.named, &reader.named)
-            && !names_match(from, to)
+            && !self.names_match(from, to, place)
         {
             let message = format!("the writer's {} is not the reader's {}", from.name, to.name);
-            let alias =
-                format!("if it was renamed, give {} \"aliases\": [\"{}\"]", to.name, from.name);
+            let alias = format!(
+                "if it was renamed, give {} \"aliases\": [\"{}\"]",
+                to.name,
+                from.name.as_alias_of(&to.name)
+            );
             let remedy = self
                 .direction
                 .choose(alias, "keep the name: readers know no alias for the new one".into());
@@ -367,7 +406,12 @@ impl<'w, 'r> Planner<'w, 'r> {
     ) -> StepId {
         let graph = self.reader;
         let index = self.unions.entry(union).or_insert_with(|| Branches::new(graph, branches));
-        match index.choose(&self.writer[writer]) {
+        let choice = if self.are_names_exact && place.path == PathId::ROOT {
+            index.choose_exactly(&self.writer[writer])
+        } else {
+            index.choose(&self.writer[writer])
+        };
+        match choice {
             Some(Choice::Branch(branch)) => {
                 if let Some(name) =
                     graph[branches[branch]].name().filter(|_| index.has_several_named())
@@ -380,9 +424,10 @@ impl<'w, 'r> Planner<'w, 'r> {
             Some(Choice::Ambiguous(one, other)) => {
                 let name = self.writer[writer].branch_name();
                 let [one, other] = [one, other].map(|branch| graph[branches[branch]].branch_name());
+                let alias = Name::new(name, "").as_alias_of(&Name::new(one, ""));
                 let message =
                     format!("the writer's {name} could be the reader's {one} or its {other}");
-                let remedy = format!("give exactly one of them \"aliases\": [\"{name}\"]");
+                let remedy = format!("give exactly one of them \"aliases\": [\"{alias}\"]");
                 self.refuse(Rule::AmbiguousBranch, message, remedy, place)
             }
             None => {

@@ -139,7 +139,10 @@ impl<'w, 'r> Planner<'w, 'r> {
             "give the field a valid default, so that older data stays readable",
             "keep the field until every reader has a default for it",
         );
-        let remedy = undo_rename.map_or(remedy.to_owned(), |undo| format!("{remedy}; {undo}"));
+        let spelling = field.default.as_ref().and_then(|default| default.remedy.clone());
+        let remedy =
+            Vec::from_iter([remedy.to_owned()].into_iter().chain(spelling).chain(undo_rename))
+                .join("; ");
         let step = self.refuse(
             Rule::MissingDefault,
             format!("the writer lacks this field, and {lack}"),

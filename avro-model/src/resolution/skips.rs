@@ -37,7 +37,8 @@ pub enum Skip {
 pub struct Skips(Vec<Skip>);
 
 impl Skips {
-    pub(super) fn new(graph: &Graph) -> Self {
+    /// Reduces every type of the graph.
+    pub fn new(graph: &Graph) -> Self {
         let positions = |kind: &Kind| kind.children().into_iter().map(NodeId::index);
         // Empty records nest into exponentially many values that no input pays for.
         let takes_no_bytes = solve(graph.nodes().iter().map(|node| match &node.kind {
@@ -68,7 +69,8 @@ impl Skips {
         Self(skips.collect())
     }
 
-    pub(super) fn of(&self, node: NodeId) -> Skip {
+    /// How to pass over a value of this type.
+    pub fn of(&self, node: NodeId) -> Skip {
         self.0[node.index()].clone()
     }
 }

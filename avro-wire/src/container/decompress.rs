@@ -79,6 +79,7 @@ impl Blocks {
     }
 
     /// Some writers leave a part of zlib's checksum after the stream, so the rest is ignored.
+    /// Others flush the stream and never finish it. A block that lacks something fails at its records.
     #[cfg(feature = "deflate")]
     fn inflate(self, state: &mut zlib_rs::Inflate, data: &[u8], out: &mut Vec<u8>) -> Result<()> {
         const LARGEST_STEP: usize = 64 << 20;
@@ -98,7 +99,7 @@ impl Blocks {
             match status.map_err(|cause| self.corrupt(cause.as_str()))? {
                 _ if out.len() > self.limit => return Err(self.too_large()),
                 zlib_rs::Status::StreamEnd => return Ok(()),
-                _ if out.len() < room || room == 0 => return Err(self.corrupt("it ends early")),
+                _ if out.len() < room || room == 0 => return Ok(()),
                 _ => {}
             }
         }

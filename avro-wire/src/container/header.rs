@@ -6,7 +6,7 @@ use std::io::Read;
 use super::Codec;
 use super::input::Input;
 use crate::error::{Error, ErrorKind, Result};
-use crate::{Limits, Schema, ToAvro};
+use crate::{Limits, Schema, SchemaLimits, ToAvro};
 
 const MAGIC: [u8; 4] = *b"Obj\x01";
 const SCHEMA_KEY: &str = "avro.schema";
@@ -74,17 +74,18 @@ impl Header {
             .remove(CODEC_KEY)
             .map_or(Ok(Codec::Null), |name| text(name, "the codec")?.parse())?;
         Ok(Self {
-            schema: Schema::parse(&text(schema, "the schema")?)?,
+            schema: parse(&text(schema, "the schema")?, limits)?,
             codec,
             metadata,
             sync: input.fixed()?,
         })
     }
 
-    pub(super) fn to_bytes(&self) -> Result<Vec<u8>> {
-        let mut metadata = self.metadata.clone();
+    pub(super) fn to_bytes(&self, limits: &Limits) -> Result<Vec<u8>> {
+        let (mut metadata, schema) = (self.metadata.clone(), self.schema.to_json());
+        require_room(&schema, limits)?;
         metadata.extend([
-            (SCHEMA_KEY.into(), self.schema.to_json().into_bytes()),
+            (SCHEMA_KEY.into(), schema.into_bytes()),
             (CODEC_KEY.into(), self.codec.name().into()),
         ]);
         Ok([&MAGIC[..], &metadata.to_avro()?, &self.sync].concat())
@@ -93,4 +94,27 @@ impl Header {
 
 fn text(bytes: Vec<u8>, what: &str) -> Result<String> {
     String::from_utf8(bytes).map_err(|_| Error::malformed(format_args!("{what} is not UTF-8")))
+}
+
+/// A parsed schema takes many times the memory of its text.
+fn require_room(schema: &str, limits: &Limits) -> Result<()> {
+    const MEMORY_PER_BYTE: usize = 16;
+    if schema.len() > SchemaLimits::default().max_bytes.max(limits.max_memory / MEMORY_PER_BYTE) {
+        let excess = format!("the schema's {} bytes take too much memory to parse", schema.len());
+        return Err(Error::limit(&excess, limits.max_memory, "max_memory"));
+    }
+    Ok(())
+}
+
+/// The error is one sentence, because an excerpt of a header's one long line shows nothing.
+fn parse(schema: &str, limits: &Limits) -> Result<Schema> {
+    require_room(schema, limits)?;
+    Schema::parse_with(schema, &SchemaLimits::STORED).map_err(|error| {
+        let first = &error.diagnostics()[0];
+        let place = (first.location.as_ref())
+            .map(|at| format!(" at its line {}, column {}", at.line(), at.column()));
+        let cause = avro_model::as_plain_text(&first.message);
+        let place = place.unwrap_or_default();
+        Error::new(ErrorKind::Schema, format_args!("the schema is invalid{place}: {cause}"))
+    })
 }

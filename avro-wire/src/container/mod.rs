@@ -19,6 +19,7 @@ mod decompress;
 mod header;
 mod input;
 mod reader;
+mod survey;
 mod writer;
 
 pub use codec::Codec;

@@ -1,7 +1,7 @@
 //! Reading a file, block by block.
 
 use std::fmt;
-use std::io::Read;
+use std::io::{Read, Write};
 
 use super::Header;
 use super::decompress::{Decompressor, decompressor};
@@ -10,9 +10,10 @@ use crate::codec::{Decode, Reading, require_values};
 use crate::decoder::Decoder;
 use crate::error::{Error, ErrorKind, Result};
 use crate::json::Transcoder;
-use crate::{Avro, Limits, Resolver};
+use crate::skip::Extent;
+use crate::{Avro, Limits, Resolver, Schema};
 
-/// Reads a file that has no Rust type. After an error there are no more records.
+/// Reads a file that has no Rust type. It goes on after an error as a [`Reader`] does.
 pub struct GenericReader<R> {
     input: Input<R>,
     header: Header,
@@ -34,16 +35,48 @@ struct Cursor {
     /// The file ended inside this block, whose whole records come first.
     cut: Option<Error>,
     has_failed: bool,
+    /// Made at the first wrong record.
+    extent: Option<Extent>,
+    /// Whether the block's records are known to end where it does.
+    is_aligned: bool,
 }
 
 impl Cursor {
     #[cold]
     fn fail(&mut self, error: Error) -> Error {
         (self.has_failed, self.records_left) = (true, 0);
-        self.cut.take().unwrap_or(error).at_offset(
-            self.block,
-            &format!("in the block there, after {} records", self.records_read),
-        )
+        let cause = self.cut.take().unwrap_or(error);
+        self.place(cause)
+    }
+
+    fn place(&self, error: Error) -> Error {
+        let detail = format!("in the block there, after {} records", self.records_read);
+        error.at_offset(self.block, &detail)
+    }
+
+    #[inline]
+    fn advance(&mut self, data: &[u8], rest: &[u8]) {
+        self.position = data.len() - rest.len();
+        self.records_left -= 1;
+        self.records_read += 1;
+    }
+
+    /// Moves past the record that gave `error`, if the rest of the block shows that its end is
+    /// where it seems to be. Otherwise what follows would be records that nobody wrote.
+    #[cold]
+    #[inline(never)]
+    fn pass_over(&mut self, error: Error, data: &[u8], writer: &Schema, limits: &Limits) -> Error {
+        let extent = self.extent.get_or_insert_with(|| Extent::new(writer));
+        let record = &data[self.position..];
+        self.is_aligned = self.is_aligned || extent.fills(record, self.records_left, limits);
+        match extent.after(record, limits) {
+            Ok(rest) if self.is_aligned && error.kind() != ErrorKind::Io => {
+                let error = self.place(error);
+                self.advance(data, rest);
+                error
+            }
+            _ => self.fail(error),
+        }
     }
 }
 
@@ -83,6 +116,26 @@ impl<R: Read> GenericReader<R> {
         self.record(|decoder| transcoder.print(decoder, out)).map(|()| true)
     }
 
+    /// As [`GenericReader::read_json`], to a stream, as [`Transcoder::write_line`] writes.
+    pub fn write_line(&mut self, transcoder: &Transcoder, stream: &mut impl Write) -> Result<bool> {
+        if !self.has_record()? {
+            return Ok(false);
+        }
+        self.record(|decoder| transcoder.print_line(decoder, stream)).map(|()| true)
+    }
+
+    /// Reads every block, to find any that does not hold exactly its records.
+    pub(super) fn verify(mut self) -> Result<()> {
+        let extent = Extent::new(&self.header.schema);
+        while self.has_record()? {
+            let limits = self.limits;
+            self.record(|decoder| {
+                extent.after(decoder.rest, &limits).map(|rest| decoder.rest = rest)
+            })?;
+        }
+        Ok(())
+    }
+
     #[inline]
     fn has_record(&mut self) -> Result<bool> {
         if self.cursor.records_left > 0 {
@@ -97,10 +150,10 @@ impl<R: Read> GenericReader<R> {
     fn record<'s>(&'s mut self, read: impl FnOnce(&mut Decoder<'s>) -> Result<()>) -> Result<()> {
         let cursor = &mut self.cursor;
         let mut decoder = Decoder::new(&self.data[cursor.position..], &self.limits);
-        read(&mut decoder).map_err(|error| cursor.fail(error))?;
-        cursor.position = self.data.len() - decoder.rest.len();
-        cursor.records_left -= 1;
-        cursor.records_read += 1;
+        read(&mut decoder).map_err(|error| {
+            cursor.pass_over(error, &self.data, &self.header.schema, &self.limits)
+        })?;
+        cursor.advance(&self.data, decoder.rest);
         Ok(())
     }
 
@@ -129,6 +182,7 @@ impl<R: Read> GenericReader<R> {
                     self.cursor.cut = Some(error)
                 }
                 (result, None) => result?,
+                (result, Some(_)) if size == 0 => result.map(|()| self.data.clear())?,
                 (result, Some(decompress)) => {
                     self.data.clear();
                     result.and_then(|()| decompress(&self.compressed, &mut self.data))?;
@@ -144,12 +198,16 @@ impl<R: Read> GenericReader<R> {
                 return Err(Error::limit(&excess, self.limits.max_empty_items, "max_empty_items"));
             }
             (self.cursor.position, self.cursor.records_left) = (0, count);
+            self.cursor.is_aligned = false;
         }
         Ok(!self.cursor.has_failed)
     }
 }
 
-/// Reads a file of any version of `T`'s schema. After an error there are no more records.
+/// Reads a file of any version of `T`'s schema.
+///
+/// A record whose content is wrong, such as text that is not UTF-8, is one error, and the records
+/// after it follow. After damage to the file itself there are no more records.
 pub struct Reader<T, R> {
     records: GenericReader<R>,
     resolver: Resolver<T>,

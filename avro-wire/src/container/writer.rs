@@ -6,12 +6,13 @@ use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::path::Path;
 
 use super::compress::{Compressor, compressor};
-use super::input::Input;
+use super::survey::Survey;
 use super::{Codec, Header};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::json::Transcoder;
 use crate::{AvroSchema, Limits, Schema, ToAvro};
 
@@ -99,7 +100,7 @@ impl Options {
             sync: (high << 64 | low).to_le_bytes(),
         };
         let compress = compressor(header.codec, self.level)?;
-        stream.write_all(&header.to_bytes()?)?;
+        stream.write_all(&header.to_bytes(&self.limits)?)?;
         Ok(self.writer(stream, &header, compress))
     }
 
@@ -108,44 +109,51 @@ impl Options {
         &self,
         mut stream: W,
     ) -> Result<Writer<T, W>> {
-        stream.rewind()?;
-        let mut input = Input::new(&mut stream);
-        let header = Header::read(&mut input, &self.limits)?;
-        if header.schema != *T::schema() {
-            return Err(Error::new(
-                ErrorKind::Schema,
-                format_args!(
-                    "the file has another schema than this type, so nothing can be appended to it"
-                ),
-            ));
+        let survey = Survey::of(&mut stream, T::schema(), &self.limits)?;
+        match survey.torn {
+            Some((_, error)) => Err(error),
+            None => self.resume(stream, &survey.header),
         }
-        while !input.is_at_end()? {
-            let start = input.offset;
-            let passed = input
-                .block_head(&Limits::NONE)
-                .and_then(|(_, size)| input.skip(size))
-                .and_then(|()| input.require_sync(&header.sync));
-            passed.map_err(|error| {
-                error.at_offset(start, "in the block there, so nothing can be appended")
-            })?;
-        }
-        let length = stream.seek(SeekFrom::End(0))?;
-        let mut writer = self.writer(stream, &header, compressor(header.codec, self.level)?);
-        writer.length = length;
-        Ok(Writer::from_generic(writer))
     }
 
     /// As [`Options::append_to`]. It also keeps other appenders out, and after a failed write cuts the
     /// file back to its last whole block.
+    ///
+    /// A writer that was killed can leave a part of a block at the end. That part is cut off if the
+    /// rest of the file is sound. [`Writer::cut`] tells of it, and so does a line on standard error.
     pub fn append_to_file<T: AvroSchema + ToAvro>(
         &self,
         path: impl AsRef<Path>,
     ) -> Result<Writer<T, File>> {
-        let file = File::options().read(true).append(true).open(path)?;
+        let mut file = File::options().read(true).append(true).open(&path)?;
         file.try_lock().map_err(io::Error::from)?;
-        let mut writer = self.append_to(file)?;
+        let survey = Survey::of(&mut file, T::schema(), &self.limits)?;
+        // The options must be usable before the file is changed.
+        compressor(survey.header.codec, self.level)?;
+        let cut = survey.mend(&mut file, &self.limits)?;
+        if let Some(Range { start, end }) = cut {
+            let _ = writeln!(
+                io::stderr(),
+                "avro-wire: {:?} ended inside a block, so its last {} bytes, from byte {start} on, \
+                 were cut off",
+                path.as_ref(),
+                end - start
+            );
+        }
+        let mut writer = self.resume(file, &survey.header)?;
         writer.records.cut_back = |file, length| file.set_len(length);
-        Ok(writer)
+        Ok(Writer { cut, ..writer })
+    }
+
+    fn resume<T: AvroSchema + ToAvro, W: Write + Seek>(
+        &self,
+        mut stream: W,
+        header: &Header,
+    ) -> Result<Writer<T, W>> {
+        let length = stream.seek(SeekFrom::End(0))?;
+        let mut writer = self.writer(stream, header, compressor(header.codec, self.level)?);
+        writer.length = length;
+        Ok(Writer::from_generic(writer))
     }
 
     fn writer<W: Write>(
@@ -286,6 +294,7 @@ impl<W: Write> Drop for GenericWriter<W> {
 /// write, every call gives that error. A value that cannot be encoded fails only its own call.
 pub struct Writer<T, W: Write> {
     records: GenericWriter<W>,
+    cut: Option<Range<u64>>,
     written: PhantomData<fn(&T)>,
 }
 
@@ -296,7 +305,12 @@ impl<T: AvroSchema + ToAvro, W: Write> Writer<T, W> {
     }
 
     fn from_generic(records: GenericWriter<W>) -> Self {
-        Self { records, written: PhantomData }
+        Self { records, cut: None, written: PhantomData }
+    }
+
+    /// The bytes of a torn last block that [`Options::append_to_file`] cut off, as offsets in the file.
+    pub fn cut(&self) -> Option<Range<u64>> {
+        self.cut.clone()
     }
 
     /// Adds a record.

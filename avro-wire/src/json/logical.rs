@@ -91,10 +91,8 @@ pub(super) fn write(
     ) -> Result<()> {
         let count = || {
             text.parse::<i64>().map_err(|_| {
-                Error::malformed(format_args!(
-                    "{} is not a whole number of the type's unit",
-                    Excerpt(text)
-                ))
+                Error::malformed(format_args!("expected a whole number of the type's unit"))
+                    .found(Excerpt(text))
             })
         };
         if is_number { T::from_avro(&count()?.to_avro()?)? } else { text.parse::<T>()? }
@@ -112,10 +110,9 @@ pub(super) fn write(
                 }
             }
             Logical::BigDecimal => Encode::<Plain>::write_avro(&parse_big(text)?, encoder),
-            _ if is_number => Err(Error::malformed(format_args!(
-                "expected a string, not the number {}",
-                Excerpt(text)
-            ))),
+            _ if is_number =>
+                Err(Error::malformed(format_args!("expected a string, not a number"))
+                    .found(Excerpt(text))),
             Logical::Uuid =>
                 Encode::<Fixed<16>>::write_avro(&types::uuid::parse(text.as_bytes())?, encoder),
             _ => text.parse::<Duration>()?.write_avro(encoder),

@@ -18,11 +18,14 @@ mod scalar;
 mod shape;
 mod tokens;
 
+use std::cell::Cell;
 use std::fmt;
+use std::io::Write;
 
+use print::{Overflow, Printer};
 use shape::{Dialect, Shape};
 
-use crate::decoder::{Decoder, require_end};
+use crate::decoder::{Decoder, End};
 use crate::error::Result;
 use crate::{Limits, Schema};
 
@@ -65,7 +68,7 @@ impl Transcoder {
     pub fn to_json(&self, bytes: &[u8]) -> Result<String> {
         let mut json = String::with_capacity(bytes.len().saturating_mul(3).min(1 << 20));
         let rest = self.write_json(bytes, &mut json)?;
-        require_end(rest, bytes).map(|()| json)
+        End::Nothing.require(rest, bytes).map(|()| json)
     }
 
     /// Appends the JSON of the value that `bytes` start with, and returns the bytes after it. After an
@@ -75,15 +78,56 @@ impl Transcoder {
         self.print(&mut decoder, out).map(|()| decoder.rest)
     }
 
+    /// Writes the JSON of the value that `bytes` start with to `stream`, as a line, and returns the
+    /// bytes after it. Little of the text is in memory at once, and none of it is written if the
+    /// value is wrong.
+    pub fn write_line<'b>(&self, bytes: &'b [u8], stream: &mut impl Write) -> Result<&'b [u8]> {
+        let mut decoder = Decoder::new(bytes, &self.limits);
+        self.print_line(&mut decoder, stream).map(|()| decoder.rest)
+    }
+
     pub(crate) fn print(&self, decoder: &mut Decoder<'_>, out: &mut String) -> Result<()> {
         let start = out.len();
-        print::Printer {
-            transcoder: self,
-            longest: start.saturating_add(self.limits.max_memory),
-            out,
+        let longest = start.saturating_add(self.limits.max_memory);
+        let overflow = Overflow::Refuse;
+        Printer { transcoder: self, out, longest, overflow, allowance: 0, has_overflowed: false }
+            .value(0, decoder)
+            .inspect_err(|_| out.truncate(start))
+    }
+
+    /// A long value is read twice: once for its errors, and once for its text.
+    pub(crate) fn print_line(
+        &self,
+        decoder: &mut Decoder<'_>,
+        stream: &mut dyn Write,
+    ) -> Result<()> {
+        /// The longest text of one byte of input is its escape.
+        const TEXT_PER_BYTE: usize = 6;
+        thread_local!(static LINE: Cell<String> = const { Cell::new(String::new()) });
+
+        let (bytes, mut line) = (decoder.rest, LINE.take());
+        let allowance =
+            self.limits.max_memory.saturating_add(bytes.len().saturating_mul(TEXT_PER_BYTE));
+        let mut print = |overflow, decoder: &mut Decoder<'_>| {
+            line.clear();
+            let (out, longest) = (&mut line, print::PIECE);
+            let mut printer = Printer {
+                transcoder: self,
+                out,
+                longest,
+                overflow,
+                allowance,
+                has_overflowed: false,
+            };
+            printer.value(0, decoder).map(|()| printer.has_overflowed)
+        };
+        if print(Overflow::Discard, decoder)? {
+            print(Overflow::Stream(stream), &mut Decoder::new(bytes, &self.limits))?;
         }
-        .value(0, decoder)
-        .inspect_err(|_| out.truncate(start))
+        line.push('\n');
+        stream.write_all(line.as_bytes())?;
+        LINE.set(line);
+        Ok(())
     }
 
     /// The bytes of one JSON value. Fields may come in any order, and one with a default may be

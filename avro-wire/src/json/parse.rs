@@ -91,7 +91,7 @@ impl<'w> Writer<'w> {
             if !entries.is_sorted_by(|one, next| one.0 < next.0) {
                 entries.sort_unstable_by(|one, other| one.0.cmp(&other.0));
                 if let Some(pair) = entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-                    return Err(given_twice("key", &pair[0].0));
+                    return Err(given_twice().at_key(&pair[0].0));
                 }
                 let unsorted = encoder.out.split_off(first);
                 entries
@@ -141,7 +141,7 @@ impl<'w> Writer<'w> {
             given.resize(fields.len() - in_order, None);
             let slot = position.checked_sub(in_order).map(|later| &mut given[later]);
             let slot =
-                slot.filter(|slot| slot.is_none()).ok_or_else(|| given_twice("field", &name))?;
+                slot.filter(|slot| slot.is_none()).ok_or_else(|| given_twice().in_field(&name))?;
             self.value(fields[position].shape, encoder).map_err(|error| error.in_field(&name))?;
             *slot = Some(start..encoder.out.len() - first);
             next = self.tokens.member(false)?;
@@ -197,12 +197,12 @@ impl<'w> Writer<'w> {
         };
         let tag = self.tokens.member(true)?.ok_or_else(|| unfit("an empty object"))?;
         let index = union.names.position_or_hint(&tag, "branch")?;
-        let index = index.ok_or_else(|| unfit(&format!("the tag {}", Excerpt(&tag))))?;
+        let index = index.ok_or_else(|| unfit("this tag").found(Excerpt(&tag)))?;
         encoder.index(index);
         self.value(union.branches[index], encoder)?;
         match self.tokens.member(false)? {
             None => Ok(()),
-            Some(second) => Err(unfit(&format!("a second tag, {}", Excerpt(&second)))),
+            Some(second) => Err(unfit("a second tag").found(Excerpt(&second))),
         }
     }
 }
@@ -219,6 +219,6 @@ fn choices(Union { names, is_tagged, .. }: &Union) -> String {
 }
 
 #[cold]
-fn given_twice(what: &str, name: &str) -> Error {
-    Error::malformed(format_args!("the {what} {} is given twice", Excerpt(name)))
+fn given_twice() -> Error {
+    Error::malformed(format_args!("it is given twice"))
 }

@@ -1,5 +1,8 @@
 //! Bytes to JSON.
 
+use std::fmt::Write as _;
+use std::io::Write;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
@@ -11,30 +14,70 @@ use crate::error::{Error, Result};
 use crate::form::Plain;
 use crate::raw;
 
-pub(super) struct Printer<'p> {
-    pub transcoder: &'p Transcoder,
-    pub out: &'p mut String,
-    /// Values can take no bytes, so the input does not bound the output.
-    pub longest: usize,
+/// The most text that is held before it goes to a stream, and the piece of a long value that is
+/// printed at once. It is a multiple of three, so that pieces of base64 join up.
+pub(super) const PIECE: usize = 3 << 16;
+
+/// What becomes of the text once there is much of it.
+pub(super) enum Overflow<'p> {
+    /// It is an error.
+    Refuse,
+    /// It is dropped, because only errors are of interest.
+    Discard,
+    Stream(&'p mut dyn Write),
 }
 
-impl Printer<'_> {
+pub(super) struct Printer<'p, 's> {
+    pub transcoder: &'p Transcoder,
+    pub out: &'p mut String,
+    /// The length of `out` at which it overflows.
+    pub longest: usize,
+    pub overflow: Overflow<'s>,
+    /// How much may overflow in all. Values can take no bytes, so the input does not bound the output.
+    pub allowance: usize,
+    pub has_overflowed: bool,
+}
+
+impl Printer<'_, '_> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn make_room(&mut self) -> Result<()> {
+        if self.out.len() > self.longest { self.spill() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn spill(&mut self) -> Result<()> {
+        let left = self.allowance.checked_sub(self.out.len());
+        match (&mut self.overflow, left) {
+            (Overflow::Refuse, _) | (_, None) => {
+                return Err(Error::limit(
+                    "the value's JSON takes too many bytes",
+                    self.transcoder.limits.max_memory,
+                    "max_memory",
+                ));
+            }
+            (Overflow::Discard, _) => {}
+            (Overflow::Stream(stream), _) => stream.write_all(self.out.as_bytes())?,
+        }
+        (self.allowance, self.has_overflowed) = (left.unwrap_or(0), true);
+        self.out.clear();
+        Ok(())
+    }
+
+    /// Whether text and bytes, which cannot be wrong once they are read, need no printing.
+    fn is_discarding(&self) -> bool {
+        self.has_overflowed && matches!(self.overflow, Overflow::Discard)
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn value(&mut self, shape: usize, decoder: &mut Decoder<'_>) -> Result<()> {
-        let Transcoder { shapes, dialect, limits } = self.transcoder;
-        if self.out.len() > self.longest {
-            return Err(Error::limit(
-                "the value's JSON takes too many bytes",
-                limits.max_memory,
-                "max_memory",
-            ));
-        }
+        let Transcoder { shapes, dialect, .. } = self.transcoder;
+        self.make_room()?;
         match &shapes[shape] {
             Shape::Null => self.out.push_str("null"),
             Shape::Int => digits::write(decoder.int()?.into(), self.out),
             Shape::Long => digits::write(decoder.long()?, self.out),
             Shape::Double => self.double(f64::from_le_bytes(*decoder.fixed()?)),
-            Shape::String => drop(self.string(decoder)?),
+            Shape::String | Shape::UuidText => drop(self.string(decoder)?),
             Shape::Boolean => {
                 self.push(if Direct.read_new::<bool, Plain>(decoder)? { "true" } else { "false" })
             }
@@ -45,7 +88,10 @@ impl Printer<'_> {
                 }
                 float => self.double(float.into()),
             },
-            Shape::Bytes(size) => self.bytes(decoder.bytes_or_fixed(*size)?),
+            Shape::Bytes(size) => self.bytes(decoder.bytes_or_fixed(*size)?)?,
+            Shape::Logical(_, size) if *dialect == Dialect::Default => {
+                self.decimal_default(decoder.bytes_or_fixed(*size)?)
+            }
             Shape::Logical(logical, size) => logical::print(*logical, *size, decoder, self.out)?,
             Shape::Enum(names) => {
                 self.push(&names.quoted[decoder.index(names.quoted.len(), "symbol")?])
@@ -150,24 +196,30 @@ impl Printer<'_> {
         let onward = &input[input.len() - decoder.rest.len() - text.len()..];
         let scanned = &onward[..onward.len().min(text.len().next_multiple_of(16))];
         self.out.push('"');
-        if span(scanned, may_need_escape) >= text.len() {
+        if text.len() <= PIECE && span(scanned, may_need_escape) >= text.len() {
             self.push(text);
         } else {
-            self.escaped(text);
+            self.escaped(text)?;
         }
         self.out.push('"');
         Ok(text)
     }
 
     #[inline(never)]
-    fn escaped(&mut self, mut text: &str) {
-        while !text.is_empty() {
-            let (plain, rest) = text.split_at(span(text.as_bytes(), may_need_escape));
+    fn escaped(&mut self, mut text: &str) -> Result<()> {
+        while !text.is_empty() && !self.is_discarding() {
+            let mut length = span(&text.as_bytes()[..text.len().min(PIECE)], may_need_escape);
+            while !text.is_char_boundary(length) {
+                length -= 1;
+            }
+            let (plain, rest) = text.split_at(length);
             self.push(plain);
             let mut characters = rest.chars();
             characters.next().into_iter().for_each(|character| self.character(character));
             text = characters.as_str();
+            self.make_room()?;
         }
+        Ok(())
     }
 
     /// It also escapes the controls that JSON allows, on which a terminal would act.
@@ -175,25 +227,36 @@ impl Printer<'_> {
         match character {
             '"' | '\\' | '\n' | '\r' | '\t' => self.out.extend(character.escape_default()),
             _ if character.is_control() => {
-                self.out.push_str("\\u00");
-                let code = u32::from(character);
-                self.out.extend(
-                    [code / 16, code % 16]
-                        .into_iter()
-                        .filter_map(|digit| char::from_digit(digit, 16)),
-                );
+                const HEX: &[u8; 16] = b"0123456789abcdef";
+                let code = character as usize;
+                let escape = [b'\\', b'u', b'0', b'0', HEX[code / 16], HEX[code % 16], 0, 0];
+                raw::append_ascii(self.out, u64::from_le_bytes(escape), 6);
             }
             _ => self.out.push(character),
         }
     }
 
     #[inline(never)]
-    fn bytes(&mut self, bytes: &[u8]) {
+    fn bytes(&mut self, bytes: &[u8]) -> Result<()> {
         self.out.push('"');
-        match self.transcoder.dialect {
-            Dialect::Plain => STANDARD.encode_string(bytes, self.out),
-            _ => bytes.iter().for_each(|byte| self.character(char::from(*byte))),
+        for piece in bytes.chunks(PIECE) {
+            match self.transcoder.dialect {
+                _ if self.is_discarding() => break,
+                Dialect::Plain => STANDARD.encode_string(piece, self.out),
+                _ => piece.iter().for_each(|byte| self.character(char::from(*byte))),
+            }
+            self.make_room()?;
         }
+        self.out.push('"');
+        Ok(())
+    }
+
+    /// Bytes that could pass for digits or for base64 count as a default only in escapes.
+    #[cold]
+    fn decimal_default(&mut self, bytes: &[u8]) {
+        self.out.push('"');
+        // Writing to a `String` cannot fail.
+        bytes.iter().for_each(|byte| _ = write!(self.out, "\\u{byte:04x}"));
         self.out.push('"');
     }
 }

@@ -31,6 +31,13 @@ pub(super) fn write(
             encoder.fixed(float::<f64>(token, "a number in a double's range")?.to_le_bytes())
         }
         (Shape::String, Token::String(text)) => encoder.bytes(text.as_bytes()),
+        // Java's reader takes only the hyphenated form.
+        (Shape::UuidText, Token::String(text)) => {
+            if text.len() != uuid::fmt::Hyphenated::LENGTH || uuid::Uuid::try_parse(text).is_err() {
+                return Err(mismatch("a UUID with its four hyphens", token));
+            }
+            encoder.bytes(text.as_bytes());
+        }
         (Shape::Enum(names), Token::String(text)) => encoder.index(names.find(text, "symbol")?),
         (Shape::Bytes(size), Token::String(text)) => {
             let bytes = match dialect {
@@ -86,14 +93,15 @@ fn float<T: FromStr + Into<f64> + Copy>(token: &Token<'_>, expected: &str) -> Re
 
 #[cold]
 pub(super) fn mismatch(expected: &str, token: &Token<'_>) -> Error {
-    let found = match token {
-        Token::String(text) => format!("the string {}", Excerpt(text)),
+    let unfit = |kind: &str| Error::malformed(format_args!("expected {expected}, not {kind}"));
+    match token {
+        Token::String(text) => unfit("this string").found(Excerpt(text)),
         Token::Number(digits) => {
-            format!("the number {}", Excerpt(digits).to_string().trim_matches('"'))
+            unfit("this number").found(Excerpt(digits).to_string().trim_matches('"'))
         }
-        Token::OpenBracket => "an array".into(),
-        Token::OpenBrace => "an object".into(),
-        keyword => keyword.as_str().into(),
-    };
-    Error::malformed(format_args!("expected {expected}, not {found}"))
+        Token::OpenBracket => unfit("an array"),
+        Token::OpenBrace => unfit("an object"),
+        Token::Boolean(_) => unfit("a boolean"),
+        keyword => unfit(keyword.as_str()),
+    }
 }

@@ -24,9 +24,11 @@ pub(super) enum Shape {
     Float,
     Double,
     String,
+    /// A uuid on a string. It is checked when it is written, and printed as others wrote it.
+    UuidText,
     /// With the size, for a fixed.
     Bytes(Option<usize>),
-    /// Only in plain JSON. It has the size too.
+    /// In plain JSON, and for a decimal's default. It has the size too.
     Logical(Logical, Option<usize>),
     Array(usize),
     Map(usize),
@@ -97,7 +99,7 @@ impl Names {
 
 #[cold]
 fn unknown(what: &str, name: &str, hint: &str) -> Error {
-    Error::malformed(format_args!("the schema has no {what} {}{hint}", Excerpt(name)))
+    Error::malformed(format_args!("the schema has no such {what}{hint}")).found(Excerpt(name))
 }
 
 /// The kinds of JSON value, as bits.
@@ -126,7 +128,9 @@ impl Shape {
                 | Logical::LocalTimestamp(_),
                 _,
             ) => looks::NUMBER | looks::STRING,
-            Self::String | Self::Bytes(_) | Self::Logical(..) | Self::Enum(_) => looks::STRING,
+            Self::String | Self::UuidText | Self::Bytes(_) | Self::Logical(..) | Self::Enum(_) => {
+                looks::STRING
+            }
             Self::Array(_) => looks::ARRAY,
             Self::Map(_) | Self::Record(_) | Self::Union(_) => looks::OBJECT,
         }
@@ -157,7 +161,13 @@ pub(super) fn all(schema: &Schema, dialect: Dialect) -> Vec<Shape> {
 fn shape(graph: &Graph, id: NodeId, dialect: Dialect, positions: &HashMap<NodeId, usize>) -> Shape {
     let node = &graph[id];
     let size = if let Kind::Fixed(size) = node.kind { Some(size) } else { None };
-    match (&node.kind, node.logical.filter(|_| dialect == Dialect::Plain)) {
+    let has_own_text = |logical: &Logical| match dialect {
+        Dialect::Avro => false,
+        Dialect::Plain => true,
+        Dialect::Default => matches!(logical, Logical::Decimal { .. }),
+    };
+    match (&node.kind, node.logical.filter(has_own_text)) {
+        (Kind::String, _) if node.logical == Some(Logical::Uuid) => Shape::UuidText,
         (Kind::String, _) => Shape::String,
         (_, Some(logical)) => Shape::Logical(logical, size),
         (Kind::Null, _) => Shape::Null,

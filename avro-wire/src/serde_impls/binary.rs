@@ -26,9 +26,7 @@ fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D:
         return deserialize_raw(deserializer);
     }
     let parse = |text: &str| {
-        STANDARD
-            .decode(text)
-            .map_err(|cause| Error::malformed(format_args!("this is not base64: {cause}")))
+        STANDARD.decode(text).map_err(|_| Error::malformed(format_args!("the text is not base64")))
     };
     deserializer.deserialize_str(Parsed { expected: "bytes in base64", parse })
 }

@@ -45,9 +45,9 @@ pub(crate) fn parse_big(text: &str) -> Result<BigDecimal, Error> {
     // The libraries also take digit separators, and a sign after the point.
     let (number, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let parsed = (is_plain(number) && exponent.parse::<i64>().is_ok()).then(|| text.parse().ok());
-    parsed
-        .flatten()
-        .ok_or_else(|| Error::malformed(format_args!("{} is not a decimal", Excerpt(text))))
+    parsed.flatten().ok_or_else(|| {
+        Error::malformed(format_args!("the text is not a decimal")).found(Excerpt(text))
+    })
 }
 
 /// The quick way, for up to 28 characters without an exponent.
@@ -73,9 +73,9 @@ fn parse_compact(text: &str) -> Result<Decimal, Error> {
         .or_else(|| (number.fractional_digit_count() > 0).then(|| fit(&number.normalized()))?);
     fitted.ok_or_else(|| {
         Error::out_of_range(format_args!(
-            "{} is not a decimal that can be held exactly",
-            Excerpt(text)
+            "the decimal has more digits than `Decimal` holds exactly"
         ))
+        .found(Excerpt(text))
     })
 }
 

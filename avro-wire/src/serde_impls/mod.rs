@@ -113,14 +113,13 @@ impl Visitor<'_> for Variant {
 
     fn visit_u64<E: de::Error>(self, index: u64) -> Result<usize, E> {
         let position = usize::try_from(index).ok().filter(|position| *position < self.0.len());
-        position.ok_or_else(|| E::invalid_value(de::Unexpected::Unsigned(index), &self))
+        position.ok_or_else(|| E::invalid_value(de::Unexpected::Other("a larger index"), &self))
     }
 
     fn visit_str<E: de::Error>(self, name: &str) -> Result<usize, E> {
-        self.0
-            .iter()
-            .position(|known| *known == name)
-            .ok_or_else(|| E::unknown_variant(name, self.0))
+        self.0.iter().position(|known| *known == name).ok_or_else(|| {
+            E::custom(format_args!("unknown variant, expected one of {}", self.0.join(", ")))
+        })
     }
 
     fn visit_bytes<E: de::Error>(self, name: &[u8]) -> Result<usize, E> {

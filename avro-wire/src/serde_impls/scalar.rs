@@ -82,7 +82,7 @@ impl Visitor<'_> for Float {
             "NaN" => Ok(f64::NAN),
             "Infinity" => Ok(f64::INFINITY),
             "-Infinity" => Ok(f64::NEG_INFINITY),
-            _ => Err(E::invalid_value(de::Unexpected::Str(text), &self)),
+            _ => Err(E::invalid_value(de::Unexpected::Other("another string"), &self)),
         }
     }
 }
@@ -96,7 +96,7 @@ fn narrow_float<E: de::Error>(double: f64) -> Result<f32, E> {
         if is_halfway { double.to_string().parse().map_err(E::custom)? } else { double as f32 };
     if float.is_finite() != double.is_finite() {
         return Err(E::invalid_value(
-            de::Unexpected::Float(double),
+            de::Unexpected::Other("a larger number"),
             &"a number in a float's range",
         ));
     }

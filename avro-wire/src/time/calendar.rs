@@ -101,15 +101,26 @@ impl fmt::Display for Iso {
 }
 
 impl Clock {
+    /// The least and the greatest count that jiff holds, whose range is within chrono's.
+    pub(super) const fn calendar(self) -> (i128, i128) {
+        let (per_day, days) = ((NANOS_PER_DAY / self.unit) as i128, (-4_371_585, 2_932_896));
+        match self.reckoning {
+            Reckoning::TimeOfDay => (0, per_day - 1),
+            Reckoning::Instant => (days.0 * per_day, (days.1 - 1) * per_day),
+            Reckoning::Date | Reckoning::Local => (days.0 * per_day, (days.1 + 1) * per_day - 1),
+        }
+    }
+
     #[inline]
     pub(super) fn to_calendar<T: OnTimeline>(self, count: i64) -> Result<T> {
         let value = T::from_nanoseconds(i128::from(count) * i128::from(self.unit));
         value.ok_or_else(|| {
             Error::out_of_range(format_args!(
-                "the {} {count} is outside the range of {}",
+                "the {} is outside the range of {}",
                 self.name,
                 std::any::type_name::<T>()
             ))
+            .found(count)
         })
     }
 
@@ -137,38 +148,37 @@ impl Clock {
         match (self.parse_iso(text), text.parse::<i64>()) {
             (Ok(nanoseconds), _) => self.whole_units(nanoseconds),
             (_, Ok(count)) if self.iso(count).is_none() => Ok(count.into()),
-            (Err(cause), _) => Err(Error::malformed(format_args!(
-                "{} is not a {}: {cause}",
-                Excerpt(text),
-                self.name
-            ))),
+            (Err(cause), _) => {
+                Err(Error::malformed(format_args!("the text is not a {}: {cause}", self.name))
+                    .found(Excerpt(text)))
+            }
         }
     }
 
-    /// jiff's own parsers drop the parts that a type has no room for, such as an offset.
-    fn parse_iso(self, text: &str) -> Result<i128, String> {
+    /// jiff's own parsers drop the parts that a type has no room for, such as an offset, and their
+    /// errors quote the text.
+    fn parse_iso(self, text: &str) -> Result<i128, &'static str> {
+        const INVALID: &str = "it is not valid ISO 8601";
         if let Reckoning::TimeOfDay = self.reckoning {
             if text.contains(['+', '-', '['])
                 || text.get(1..).is_some_and(|rest| rest.contains(['T', 't', ' ']))
             {
-                return Err("it must have no date and no offset".into());
+                return Err("it must have no date and no offset");
             }
-            let time = text.parse::<civil::Time>().map_err(|error| error.to_string())?;
+            let time = text.parse::<civil::Time>().map_err(|_| INVALID)?;
             return refuse_leap_second(text, time).map(|()| time.nanoseconds());
         }
-        let pieces = Pieces::parse(text).map_err(|error| error.to_string())?;
+        let pieces = Pieces::parse(text).map_err(|_| INVALID)?;
         refuse_leap_second(text, pieces.time().unwrap_or_default())?;
         let local = pieces.date().to_datetime(pieces.time().unwrap_or_default()).nanoseconds();
         match (self.reckoning, pieces.to_numeric_offset()) {
             (Reckoning::Instant, Some(offset)) => {
                 Ok(local - i128::from(offset.seconds()) * 1_000_000_000)
             }
-            (Reckoning::Instant, None) => Err("it needs `Z` or an offset".into()),
-            (Reckoning::Date, _) if pieces.time().is_some() => {
-                Err("it must have no time of day".into())
-            }
+            (Reckoning::Instant, None) => Err("it needs `Z` or an offset"),
+            (Reckoning::Date, _) if pieces.time().is_some() => Err("it must have no time of day"),
             (_, None) if pieces.time_zone_annotation().is_none() => Ok(local),
-            _ => Err("it must have no offset and no time zone".into()),
+            _ => Err("it must have no offset and no time zone"),
         }
     }
 
@@ -195,13 +205,13 @@ impl Clock {
 }
 
 /// jiff reads second 60 as 59, so only the text that gave `time` can tell.
-fn refuse_leap_second(text: &str, time: civil::Time) -> Result<(), String> {
+fn refuse_leap_second(text: &str, time: civil::Time) -> Result<(), &'static str> {
     let tens_of_seconds = || {
         let clock = text.split('[').next()?.rsplit(['T', 't', ' ']).next()?;
         clock.bytes().filter(u8::is_ascii_digit).nth(4)
     };
     if time.second() == 59 && tens_of_seconds() == Some(b'6') {
-        return Err("Avro has no leap seconds".into());
+        return Err("Avro has no leap seconds");
     }
     Ok(())
 }

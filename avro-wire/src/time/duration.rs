@@ -68,8 +68,10 @@ impl FromStr for Duration {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let invalid =
-            |cause| Error::malformed(format_args!("{} is not a duration: {cause}", Excerpt(text)));
+        let invalid = |_| {
+            Error::malformed(format_args!("the text is not an ISO 8601 duration"))
+                .found(Excerpt(text))
+        };
         Self::parse_own_form(text)
             .map_or_else(|| text.parse::<Span>().map_err(invalid)?.try_into(), Ok)
     }
@@ -91,8 +93,9 @@ impl TryFrom<Span> for Duration {
         match (months.try_into(), days.try_into(), millis.map(u32::try_from)) {
             (Ok(months), Ok(days), Some(Ok(millis))) => Ok(Self { months, days, millis }),
             _ => Err(Error::out_of_range(format_args!(
-                "{span} is negative, too long or too fine for a duration"
-            ))),
+                "the span is negative, too long or too fine for a duration"
+            ))
+            .found(span)),
         }
     }
 }
@@ -104,7 +107,7 @@ impl TryFrom<Duration> for Span {
     fn try_from(duration: Duration) -> Result<Self> {
         (Self::new().try_months(duration.months))
             .and_then(|span| span.try_days(duration.days)?.try_milliseconds(duration.millis))
-            .map_err(|_| Error::out_of_range(format_args!("{duration} is outside jiff's range")))
+            .map_err(|_| Error::out_of_range(format_args!("the duration is outside jiff's range")))
     }
 }
 

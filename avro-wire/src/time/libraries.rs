@@ -41,7 +41,7 @@ macro_rules! in_unit {
         }
 
         $(
-            crate::__adapt!($value, $form, Calendar<$value, $wire>, Plain);
+            crate::__adapt!($value, $form, Calendar<$value, $wire>, Plain, $wire::CLOCK.calendar().0, $wire::CLOCK.calendar().1);
 
             impl SerializeAs<$form> for $value {
                 fn serialize_as<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -279,9 +279,10 @@ pub(super) fn too_many_digits(
 ) -> Error {
     let digits = precision.saturating_sub(scale);
     Error::out_of_range(format_args!(
-        "{value} exceeds the precision of decimal({precision},{scale}), which has {digits} digits \
-         before the point"
+        "the value exceeds the precision of decimal({precision},{scale}), which has {digits} \
+         digits before the point"
     ))
+    .found(value)
 }
 
 #[cold]
@@ -291,8 +292,10 @@ pub(super) fn needs_rounding(
     Layout { precision, scale, .. }: Layout,
 ) -> Error {
     Error::out_of_range(format_args!(
-        "{value} would need rounding to the scale of decimal({precision},{scale}); round it first"
+        "the value would need rounding to the scale of decimal({precision},{scale}); round it \
+         first"
     ))
+    .found(value)
 }
 
 #[cold]

@@ -64,5 +64,5 @@ pub fn parse_symbol<E: Enumeration>(text: &str) -> Result<E> {
 fn unknown(name: &str, text: &str, symbols: &[&str]) -> Error {
     let near = avro_model::closest(text, symbols.iter().copied());
     let hint = near.map(|near| format!("; did you mean {near:?}?")).unwrap_or_default();
-    Error::malformed(format_args!("{} is not a symbol of {name}{hint}", Excerpt(text)))
+    Error::malformed(format_args!("the text is not a symbol of {name}{hint}")).found(Excerpt(text))
 }

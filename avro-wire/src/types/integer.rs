@@ -1,7 +1,6 @@
 //! Integers that Avro lacks, as the narrowest of int and long that serves. Nothing wraps around.
 
 use std::any::type_name;
-use std::fmt::Display;
 use std::marker::PhantomData;
 
 use crate::form::{Int, Plain};
@@ -9,22 +8,19 @@ use crate::{Adapter, AdapterError};
 
 pub struct InRange<V, W>(PhantomData<(V, W)>);
 
-impl<V: Copy + Default + Display + TryFrom<W>, W: Copy + Display + TryFrom<V>> Adapter
-    for InRange<V, W>
-{
+impl<V: Copy + Default + TryFrom<W>, W: Copy + TryFrom<V>> Adapter for InRange<V, W> {
     type Value = V;
     type Wire = W;
 
     #[inline]
     fn to_wire(value: &V) -> Result<W, AdapterError> {
-        W::try_from(*value).map_err(|_| {
-            outside(value, if size_of::<W>() == 4 { "Avro's int" } else { "Avro's long" })
-        })
+        W::try_from(*value)
+            .map_err(|_| outside(if size_of::<W>() == 4 { "Avro's int" } else { "Avro's long" }))
     }
 
     #[inline]
     fn from_wire(wire: W) -> Result<V, AdapterError> {
-        V::try_from(wire).map_err(|_| outside(&wire, type_name::<V>()))
+        V::try_from(wire).map_err(|_| outside(type_name::<V>()))
     }
 
     #[inline]
@@ -34,13 +30,13 @@ impl<V: Copy + Default + Display + TryFrom<W>, W: Copy + Display + TryFrom<V>> A
 }
 
 #[cold]
-fn outside(value: &dyn Display, range: &str) -> AdapterError {
-    format!("{value} is outside the range of {range}").into()
+fn outside(range: &str) -> AdapterError {
+    format!("the number is outside the range of {range}").into()
 }
 
 macro_rules! in_range {
     ($wire:ty, $form:ty: $($value:ty),+) => {$(
-        crate::__adapt!($value, $form, InRange<$value, $wire>, Plain);
+        crate::__adapt!($value, $form, InRange<$value, $wire>, Plain, <$value>::MIN as i128, <$value>::MAX as i128);
     )+};
 }
 

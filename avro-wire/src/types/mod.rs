@@ -18,7 +18,7 @@ macro_rules! describe {
         impl crate::AvroSchema for $type {
             fn schema() -> &'static crate::Schema {
                 static SCHEMA: std::sync::OnceLock<crate::Schema> = std::sync::OnceLock::new();
-                crate::describe::schema_of(&SCHEMA, <$type as crate::describe::Describe>::describe)
+                crate::link::schema_of(&SCHEMA, <$type as crate::describe::Describe>::describe)
             }
         }
     };

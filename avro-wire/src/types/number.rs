@@ -60,7 +60,7 @@ impl Decode<'_> for bool {
         #[cold]
         #[inline(never)]
         fn invalid(byte: u8) -> Error {
-            Error::malformed(format_args!("a boolean is 0 or 1, not {byte}"))
+            Error::malformed(format_args!("a boolean is 0 or 1")).found(byte)
         }
         *self = match *decoder.fixed()? {
             [byte @ 0..2] => byte == 1,
@@ -138,8 +138,9 @@ impl Decode<'_> for i64 {
         #[inline(never)]
         fn overflow(value: i64, factor: i64) -> Error {
             Error::out_of_range(format_args!(
-                "{value} times {factor}, for the reader's unit, overflows a long"
+                "the time overflows a long in the reader's unit, which is {factor} times finer"
             ))
+            .found(value)
         }
         let (value, factor) = match *planned.step() {
             Step::Number { writer: Number::Int, factor } => (decoder.int()?.into(), factor),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use avro_model::Outline;
 
-use crate::codec::{Decode, Direct, Encode, Reading, Viewed, no_value};
+use crate::codec::{Decode, Direct, Encode, Pointers, Reading, Viewed, no_value};
 use crate::decoder::Decoder;
 use crate::describe::{Definitions, Describe};
 use crate::encoder::Encoder;
@@ -78,7 +78,7 @@ macro_rules! on_heap {
         written_through!($pointer<T>);
 
         impl<'a, T: Decode<'a, F>, F> Decode<'a, F> for $pointer<T> {
-            const HAS_VALUES: bool = T::HAS_VALUES;
+            const IS_KNOWN_FINITE: bool = false;
 
             #[inline]
             fn blank_value() -> Self {
@@ -86,8 +86,8 @@ macro_rules! on_heap {
             }
 
             #[inline]
-            fn has_blank_within(pointers: usize) -> bool {
-                pointers > 0 && T::has_blank_within(pointers - 1)
+            fn blank_pointers(around: Option<&Pointers<'_>>) -> Option<usize> {
+                Pointers::follow::<T, F>(around)
             }
 
             read_through!(T, |$this, decoder| {
@@ -158,6 +158,13 @@ frozen!(Cow<'_, str>, String, <'a>, crate::form::Plain);
 frozen!(Cow<'_, [T]>, Vec<T>, <'a, T: Clone, F>, F);
 
 impl<'a, T: Clone + Decode<'a, F>, F> Decode<'a, F> for Cow<'_, T> {
+    const IS_KNOWN_FINITE: bool = T::IS_KNOWN_FINITE;
+
+    #[inline]
+    fn blank_pointers(around: Option<&Pointers<'_>>) -> Option<usize> {
+        T::blank_pointers(around)
+    }
+
     #[inline]
     fn blank_value() -> Self {
         Cow::Owned(T::blank_value())
@@ -206,10 +213,10 @@ borrowed!([u8]);
 pub struct Lent<'r, T>(pub &'r mut T);
 
 impl<'a, T: Decode<'a, F>, F> Decode<'a, F> for Lent<'_, T> {
-    const HAS_VALUES: bool = false;
+    const IS_KNOWN_FINITE: bool = false;
 
     fn blank_value() -> Self {
-        unreachable!("`HAS_VALUES` is false")
+        unreachable!("it has no values")
     }
 
     read_through!(T, |this, decoder| this.0);

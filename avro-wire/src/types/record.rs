@@ -7,6 +7,7 @@ use crate::decoder::Decoder;
 use crate::encoder::Encoder;
 use crate::error::Result;
 use crate::planned::Planned;
+use crate::{AvroSchema, Limits};
 
 /// A struct with a field for each of a record's.
 pub trait Record<'a>: Decode<'a> {
@@ -103,6 +104,22 @@ fn read_default<'a, T: Decode<'a, F>, F>(
     value.read_avro(decoder)?;
     decoder.rest = input;
     Ok(())
+}
+
+/// A generated record's `Default`, from its fields' defaults one after another. As in
+/// [`decode_default`](crate::codec::decode_default), an adapter may refuse one of them.
+#[inline]
+pub fn default_record<R: Record<'static> + AvroSchema>(encoded: &'static [u8]) -> R {
+    let whole = Direct.read_new::<R, _>(&mut Decoder::new(encoded, &Limits::NONE));
+    whole.unwrap_or_else(|_| {
+        let (mut record, schema) = (R::blank_value(), R::schema());
+        for (position, field) in schema.graph()[schema.root()].fields().iter().enumerate() {
+            let default = field.encoded_default().unwrap_or_default();
+            let _ =
+                record.read_field_at(position, &mut Decoder::new(default, &Limits::NONE), Direct);
+        }
+        record
+    })
 }
 
 /// Writes the field `name`.

@@ -5,17 +5,23 @@ use std::hash::{BuildHasher, Hash};
 
 use avro_model::Outline;
 
-use crate::codec::{Decode, Direct, Encode, Reading, Viewed};
+use crate::codec::{Decode, Direct, Encode, Pointers, Reading, Viewed};
 use crate::decoder::Decoder;
 use crate::describe::{Definitions, Describe};
 use crate::encoder::Encoder;
 use crate::error::{Error, Result};
 use crate::planned::Planned;
 
-/// Decodes a `Vec`, and has `$convert` make `Self` of it.
+/// Decodes a `Vec`, and has `$convert` make `Self` of it. `$length` is that of every value, if any.
 macro_rules! like_vec {
-    ($type:ty, [$($bound:tt)*], [$($generics:tt)*], $blank:expr, $convert:expr) => {
+    ($type:ty, [$($bound:tt)*], [$($generics:tt)*], $length:expr, $blank:expr, $convert:expr) => {
         impl<'a, T: Decode<'a, F> $($bound)*, F, $($generics)*> Decode<'a, F> for $type {
+            const IS_KNOWN_FINITE: bool = matches!($length, None | Some(0_usize)) || T::IS_KNOWN_FINITE;
+
+            fn blank_pointers(around: Option<&Pointers<'_>>) -> Option<usize> {
+                T::blank_pointers(around)
+            }
+
             fn blank_value() -> Self {
                 $blank
             }
@@ -30,7 +36,7 @@ macro_rules! like_vec {
         }
 
         impl<T: Describe<F>, F, $($generics)*> Describe<F> for $type {
-            const OUTLINE: Outline = <[T]>::OUTLINE;
+            const OUTLINE: Outline = <[T]>::OUTLINE.of_length($length);
 
             fn describe(definitions: &mut Definitions) -> String {
                 <[T]>::describe(definitions)
@@ -47,9 +53,9 @@ macro_rules! like_vec {
     };
 }
 
-like_vec!(BTreeSet<T>, [+ Ord], [], Self::new(), |items| distinct(items, Self::insert));
-like_vec!(HashSet<T, S>, [+ Eq + Hash], [S: BuildHasher + Default], Self::default(), |items| distinct(items, Self::insert));
-like_vec!([T; N], [], [const N: usize], std::array::from_fn(|_| T::blank_value()), exactly);
+like_vec!(BTreeSet<T>, [+ Ord], [], None, Self::new(), |items| distinct(items, Self::insert));
+like_vec!(HashSet<T, S>, [+ Eq + Hash], [S: BuildHasher + Default], None, Self::default(), |items| distinct(items, Self::insert));
+like_vec!([T; N], [], [const N: usize], Some(N), std::array::from_fn(|_| T::blank_value()), exactly);
 
 fn distinct<T, S: Default>(items: Vec<T>, insert: impl Fn(&mut S, T) -> bool) -> Result<S> {
     let mut set = S::default();

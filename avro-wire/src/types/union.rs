@@ -2,7 +2,7 @@
 
 use avro_model::resolution::Step;
 
-use crate::codec::{Decode, Direct};
+use crate::codec::{Decode, Direct, has_values};
 use crate::decoder::Decoder;
 use crate::error::Result;
 use crate::planned::Planned;
@@ -11,10 +11,11 @@ use crate::planned::Planned;
 /// unoptimized build would set aside a whole union's worth of stack for each branch.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn switch_branch<'a, U, T: Decode<'a, F>, F>(union: &mut U, variant: fn(T) -> U) -> bool {
-    if T::HAS_VALUES {
+    let has_values = has_values::<T, F>();
+    if has_values {
         *union = variant(T::blank_value());
     }
-    T::HAS_VALUES
+    has_values
 }
 
 /// A union's `read_avro`.
@@ -37,11 +38,10 @@ pub fn adapt_union<'a, U: Decode<'a, F>, F>(
     }
 }
 
-/// The first of an enum's variants whose blank takes the fewest pointers, given which have one.
+/// The first of an enum's variants whose blank takes the fewest pointers, and how many.
 #[inline]
-pub fn cheapest_branch<const N: usize>(have_blank_within: impl Fn(usize) -> [bool; N]) -> usize {
-    const MOST_POINTERS: usize = 16;
-    let found = (0..MOST_POINTERS)
-        .find_map(|pointers| have_blank_within(pointers).iter().position(|has| *has));
-    found.expect("an enum needs a variant that does not contain the enum itself")
+pub fn cheapest_branch(pointers: &[Option<usize>]) -> Option<(usize, usize)> {
+    let finite =
+        pointers.iter().enumerate().filter_map(|(branch, count)| Some((branch, (*count)?)));
+    finite.min_by_key(|(_, count)| *count)
 }

@@ -18,7 +18,8 @@ own_view!(Uuid, Fixed<16>);
 pub(crate) fn parse(text: &[u8]) -> Result<Uuid> {
     Uuid::try_parse_ascii(text).map_err(|_| {
         let start = String::from_utf8_lossy(&text[..text.len().min(256)]);
-        Error::malformed(format_args!("{} is not a UUID", Excerpt(&start)))
+        Error::malformed(format_args!("the text of {} bytes is not a UUID", text.len()))
+            .found(Excerpt(&start))
     })
 }
 

@@ -23,3 +23,8 @@ pub mod plain {
 pub mod everything {
     avro_wire::include_avro!("everything.rs");
 }
+
+/// Builders for names that clash with those in bon's own code.
+pub mod odd_names {
+    avro_wire::include_avro!("odd_names.rs");
+}

@@ -108,3 +108,41 @@ fn editing_a_bound_file_recompiles_and_a_nested_type_must_match_at_any_depth() {
     project.write("a.avsc", &outer("lnog"));
     project.cargo(&["build"], &[]).expect(101, &["--> a.avsc:4", "did you mean `long`?"]);
 }
+
+#[test]
+fn what_would_panic_in_a_default_or_a_generic_schema_is_a_compile_error_or_works() {
+    let project = Project::new(env!("CARGO_TARGET_TMPDIR"), "narrow", "2024", &[]);
+    let build = |options: &str, field: &str, body: &str| {
+        project.write(
+            "build.rs",
+            &BUILD.replace("compile", &format!("Config::new(){options}.compile")),
+        );
+        let fields = format!(r#"{field}, {{"name": "last", "type": "int", "default": 7}}"#);
+        project.write("schemas/a.avsc", &record("A", &fields));
+        project.write("src/main.rs", &format!("mod s {{ avro_wire::include_avro!(); }}\n{body}"));
+        project.cargo(&["run"], &[])
+    };
+    let (number, print) = (
+        |default| format!(r#"{{"name": "n", "type": ["int", "null"], "default": {default}}}"#),
+        r#"fn main() { println!("{:?}", s::A::default()); }"#,
+    );
+    let narrow = r#".field_type("A.n", "Option<u16>")"#;
+    build(narrow, &number(65_535), print).expect(0, &["n: Some(65535)"]);
+    build(narrow, &number(-1), print).expect(101, &["A.n cannot hold the field's default, -1"]);
+
+    let adapter =
+        "pub struct Text; impl avro_wire::Adapter for Text { type Value = char; type Wire = String;
+        fn to_wire(c: &char) -> Result<String, avro_wire::AdapterError> { Ok(c.to_string()) }
+        fn from_wire(s: String) -> Result<char, avro_wire::AdapterError> { Ok(s.parse()?) }
+        fn placeholder() -> char { '?' } }";
+    build(
+        r##".field_type("A.c", "char").field_attribute("A.c", "#[avro(with = crate::Text)]")"##,
+        r#"{"name": "c", "type": "string", "default": ""}"#,
+        &format!("{adapter} {print}"),
+    )
+    .expect(0, &["c: '?', last: 7"]);
+
+    let generic = "#[derive(avro_wire::AvroSchema)] struct P<T> {\nv: Option<T> }
+        fn main() { <P<Option<i32>> as avro_wire::AvroSchema>::schema(); }";
+    build("", &number(1), generic).expect(101, &["cannot hold null twice", "src/main.rs:3:"]);
+}

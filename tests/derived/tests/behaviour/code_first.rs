@@ -298,15 +298,11 @@ fn a_value_that_a_type_cannot_hold_names_the_field() {
         "Integers.f",
         "Avro's long",
     );
-    assert_refused(
-        Integers::from_avro(&[0, 0x80, 4]),
-        "Integers.b",
-        "256 is outside the range of u8",
-    );
+    assert_refused(Integers::from_avro(&[0, 0x80, 4]), "Integers.b", "is outside the range of u8");
     assert_refused(
         Integers::from_avro(&[0, 0, 0, 0, 1]),
         "Integers.e",
-        "-1 is outside the range of u32",
+        "is outside the range of u32",
     );
     assert_refused(Containers::from_avro(&[4, 2, 2, 0]), "Containers.sorted[1]", "twice");
     assert_refused(Containers::from_avro(&[0; 5]), "Containers.triple", "holds 3 items, not 0");
@@ -341,16 +337,6 @@ fn a_coarser_writers_time_is_converted_into_a_librarys_type() {
         Resolver::<Moment>::new(&writer).unwrap().decode(&[3]).unwrap().0.as_millisecond(),
         -2
     );
-}
-
-#[test]
-#[should_panic = "`Address` is defined twice"]
-fn two_types_of_one_name_cannot_share_a_schema() {
-    #[derive(AvroSchema)]
-    struct Address {
-        other: derived::code_first::Address,
-    }
-    Address::schema();
 }
 
 #[test]

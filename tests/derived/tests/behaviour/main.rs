@@ -2,6 +2,7 @@
 
 mod bound;
 mod code_first;
+mod linking;
 mod options;
 
 use avro_wire::{ErrorKind, Schema};

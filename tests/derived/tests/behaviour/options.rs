@@ -179,3 +179,10 @@ fn a_default_beyond_the_librarys_calendar_is_left_out() {
         [true, false, false]
     );
 }
+
+#[test]
+fn builders_take_names_that_bon_uses_itself() {
+    use derived::odd_names::{Into, Rank};
+    let built = Into::builder().text("a".into()).with__1(Rank::B).a1(1).other_a_1(2).build();
+    assert_eq!(built.to_avro().unwrap(), b"\x02a\x02\x02\x04");
+}

@@ -65,20 +65,20 @@ fn errors_name_the_path() {
     let error = Order::from_avro(&bytes).unwrap_err();
     assert_eq!(error.to_string(), "Order.lines[1].sku: the string is not UTF-8 from its byte 2 on");
     let in_map = Order::from_avro(&hex("00 00 00 02 04 61 0a 01")).unwrap_err();
-    assert_eq!(in_map.to_string(), r#"Order.tags["a\n"]: a length is negative: -1"#);
+    assert_eq!(in_map.to_string(), "Order.tags[..]: a length is negative: -1");
 }
 
 #[test]
 fn indices_and_booleans_must_be_in_range() {
     assert_eq!(
         Event::from_avro(&hex("04 00")).unwrap_err().to_string(),
-        "Event.payload: there is no branch 2: the schema has 2"
+        "Event.payload: there is no such branch: the schema has 2"
     );
     assert_eq!(Event::from_avro(&hex("01 00")).unwrap_err().kind(), ErrorKind::Malformed);
     assert_eq!(Order::from_avro(&hex("00 00 00 00 06 00")).unwrap_err().path(), "Order.status");
     assert_eq!(
         Primitives::from_avro(&hex("02")).unwrap_err().to_string(),
-        "Primitives.boolean: a boolean is 0 or 1, not 2"
+        "Primitives.boolean: a boolean is 0 or 1"
     );
 }
 
@@ -208,4 +208,45 @@ fn exponentially_many_empty_records_are_skipped_at_once() {
             format!(r#"{{"type":"record","name":"E{level}","fields":{fields}}}"#)
         });
     assert_eq!(skipping(&doubled).decode(&[]), Ok(Empty {}));
+}
+
+#[test]
+fn no_error_shows_a_value_or_a_key() {
+    use avro_wire::json::Transcoder;
+    use avro_wire::{Date, Duration, TimestampMillis, Uuid};
+
+    let (secret, order) = ("hunter2", Transcoder::plain(Order::schema()));
+    let json = |members: &str| order.to_avro(&format!(r#"{{"id": 1, {members}}}"#)).unwrap_err();
+    for error in [
+        Uuid::from_avro(&secret.to_avro().unwrap()).unwrap_err(),
+        Order::from_avro(&[b"\0\0\0\x02\x0e", secret.as_bytes(), b"\x01"].concat()).unwrap_err(),
+        i32::from_avro(&7_777_777_777_i64.to_avro().unwrap()).unwrap_err(),
+        i8::from_avro(&7777.to_avro().unwrap()).unwrap_err(),
+        secret.parse::<generated::shop::Status>().unwrap_err(),
+        secret.parse::<Date>().unwrap_err(),
+        "2020-01-01T00:00:00hunter2".parse::<TimestampMillis>().unwrap_err(),
+        secret.parse::<Duration>().unwrap_err(),
+        json(r#""quantity": "hunter2""#),
+        json(r#""hunter2": 1"#),
+        json(r#""status": "hunter2""#),
+        json(r#""tags": {"hunter2": 7777}"#),
+        json(r#""lines": [{"sku": "", "price": "7777.777"}]"#),
+        json(r#""lines": [{"sku": "", "price": "hunter2"}]"#),
+    ] {
+        let shown = format!("{error} {error:?} {}", error.path());
+        assert!(!shown.contains("hunt") && !shown.contains("777"), "{shown}");
+    }
+}
+
+#[test]
+fn a_value_can_be_decoded_with_the_bytes_after_it() {
+    let bytes = [crate::order().to_avro().unwrap(), vec![0, 9]].concat();
+    let resolver = avro_wire::Resolver::<Order>::new(Order::schema()).unwrap();
+    for decoded in [Order::from_avro_prefix(&bytes), resolver.decode_prefix(&bytes)] {
+        assert_eq!(decoded.unwrap(), (crate::order(), &[0, 9][..]));
+    }
+    assert_eq!(
+        resolver.decode(&bytes[..bytes.len() - 1]).unwrap_err().kind(),
+        ErrorKind::TrailingBytes
+    );
 }

@@ -201,3 +201,79 @@ fn a_record_that_was_read_but_cannot_be_written_leaves_the_file_as_it_was() {
     assert_eq!(writer.append(&line).unwrap_err().kind(), ErrorKind::OutOfRange);
     assert_eq!(writer.finish().unwrap().into_inner(), file);
 }
+
+#[test]
+fn a_wrong_record_is_one_error_and_those_after_it_follow() {
+    let mut file = file_of(Options::new(), &["soup", "crXpe", "tart"].map(String::from));
+    let at = file.windows(3).position(|window| window == b"crX").unwrap();
+    file[at + 2] = 0xea;
+    let read =
+        |file: &[u8]| Vec::from_iter(Reader::<String, _>::new(file).unwrap().map(Result::ok));
+    assert_eq!(read(&file), [Some("soup".into()), None, Some("tart".into())]);
+
+    // With a wrong length, nothing says where the next record starts.
+    file[at - 1] -= 2;
+    assert_eq!(read(&file), [Some("soup".into()), None]);
+}
+
+#[test]
+fn a_deflate_block_may_be_empty_or_unfinished_but_not_lack_a_record() {
+    let header = file_of::<i32>(Options::new().codec(Codec::Deflate), &[]);
+    let block = |count, data: &[u8]| {
+        [&longs(&[count, data.len() as i64]), data, &header[header.len() - 16..]].concat()
+    };
+    // RFC 1951: a stored block of two bytes that is not the last one.
+    let unfinished = [0, 2, 0, 0xfd, 0xff, 2, 4];
+    let file = [header.clone(), block(0, &[]), block(2, &unfinished), block(0, &[])].concat();
+    assert_eq!(read::<i32>(&file, Limits::new()), (vec![1, 2], None));
+    let (records, error) =
+        read::<i32>(&[header.clone(), block(2, &unfinished[..6])].concat(), Limits::new());
+    assert_eq!((records, error.unwrap().kind()), (vec![1], ErrorKind::Truncated));
+}
+
+#[test]
+fn appending_goes_on_after_the_last_whole_block_wherever_a_writer_was_killed() {
+    for codec in [Codec::Null, Codec::Deflate] {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, whole) = (
+            folder.path().join("killed.avro"),
+            file_of(Options::new().codec(codec).block_size(1), &[1, 200, 30_000]),
+        );
+        let ends = block_ends(&whole);
+        for length in ends[2]..whole.len() {
+            std::fs::write(&path, &whole[..length]).unwrap();
+            let mut writer = Options::new().append_to_file::<i32>(&path).unwrap();
+            let has_data = length >= whole.len() - 16;
+            let cut = (length > ends[2] && !has_data).then_some(ends[2] as u64..length as u64);
+            assert_eq!(writer.cut(), cut);
+            writer.append(&4).and(writer.finish()).unwrap();
+            let expected = if has_data { vec![1, 200, 30_000, 4] } else { vec![1, 200, 4] };
+            assert_eq!(
+                read::<i32>(&std::fs::read(&path).unwrap(), Limits::new()),
+                (expected, None)
+            );
+        }
+    }
+}
+
+#[test]
+fn a_file_that_is_damaged_and_not_merely_torn_is_never_cut() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, whole) =
+        (folder.path().join("damaged.avro"), file_of(Options::new().block_size(1), &[1, 2, 3]));
+    let (ends, torn) = (block_ends(&whole), whole.len() - 17);
+    // A size that leads past the end, twice; a marker; and a count and a record before a torn block.
+    for (at, byte, length) in [
+        (ends[1] + 1, 120, whole.len()),
+        (ends[2] + 1, 4, whole.len()),
+        (whole.len() - 2, !whole[whole.len() - 2], whole.len() - 1),
+        (ends[0], 4, torn),
+        (ends[0] + 2, 0x80, torn),
+    ] {
+        let mut file = whole[..length].to_vec();
+        file[at] = byte;
+        std::fs::write(&path, &file).unwrap();
+        assert!(Options::new().append_to_file::<i32>(&path).is_err(), "{at}");
+        assert_eq!(std::fs::read(&path).unwrap(), file);
+    }
+}

@@ -62,7 +62,10 @@ fn rounding_and_excess_digits_are_errors_that_name_the_field() {
             (error.kind(), error.path().as_str()),
             (ErrorKind::OutOfRange, "Order.lines[2].price")
         );
-        assert!(error.to_string().contains(amount) && error.to_string().contains(cause), "{error}");
+        assert!(
+            !error.to_string().contains(amount) && error.to_string().contains(cause),
+            "{error}"
+        );
         assert_eq!(buffer, b"kept");
     }
 }

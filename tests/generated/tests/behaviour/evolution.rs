@@ -199,8 +199,10 @@ fn a_mismatch_fails_as_early_as_every_message_would_hit_it() {
     let error =
         resolver::<Order>(&record("Order", &[("id", r#""string""#)])).unwrap_err().to_string();
     let expected = "the writer's schema cannot be read\n  Order.id: the writer's string cannot be \
-                    read as long [type-mismatch]\n  Order.lines: the writer lacks this field, and \
-                    the reader has no default [missing-default]";
+                    read as long [type-mismatch]\n    help: keep the type, and add a new field \
+                    with a default for the new one\n  Order.lines: the writer lacks this field, \
+                    and the reader has no default [missing-default]\n    help: give the field a \
+                    valid default, so that older data stays readable";
     assert_eq!(error, expected);
     assert_eq!(refusal::<i64>(r#"["null","string"]"#), Rule::TypeMismatch);
 

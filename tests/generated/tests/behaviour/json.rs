@@ -56,7 +56,7 @@ fn json_that_does_not_fit_names_the_line_and_the_field() {
     for (json, expected) in [
         (
             "{\"id\": 1,\n\"lines\": [{\"sku\":\n7}]}",
-            "line 3: Order.lines[0].sku: expected a string, not the number 7",
+            "line 3: Order.lines[0].sku: expected a string, not this number",
         ),
         ("{\"id\": 1.5}", "line 1: Order.id: expected a whole number"),
         ("{\"id\": 1}", "Order.lines: the field is missing"),
@@ -66,24 +66,21 @@ fn json_that_does_not_fit_names_the_line_and_the_field() {
         ),
         (
             "{\"id\": 1,\n\"line\": []}",
-            "line 2: Order: the schema has no field \"line\"; did you mean \"lines\"?",
+            "line 2: Order: the schema has no such field; did you mean \"lines\"?",
         ),
         ("{\"id\": 1, \"id\": 2}", "given twice"),
         (
             "{\"id\": 1, \"lines\": [], \"status\": \"LOST\"}",
-            "Order.status: the schema has no symbol",
+            "Order.status: the schema has no such symbol",
         ),
         ("{\n\"id\": 1, \"lines\": []} x", "line 2: this is not JSON"),
         ("{\"id\": 1, \"lines\": [],\n}", "line 2: Order: this is not JSON"),
         (
             r#"{"id": 1, "lines": [], "tags": {"b": "", "a": "", "b": ""}}"#,
-            r#"Order.tags: the key "b" is given twice"#,
+            "Order.tags[..]: it is given twice",
         ),
-        (
-            r#"{"id": 1, "lines": [], "note": {"string": "", "null": null}}"#,
-            r#"not a second tag, "null""#,
-        ),
-        (r#"{"id": 1, "lines": [], "note": {"bytes": ""}}"#, r#"not the tag "bytes""#),
+        (r#"{"id": 1, "lines": [], "note": {"string": "", "null": null}}"#, "not a second tag"),
+        (r#"{"id": 1, "lines": [], "note": {"bytes": ""}}"#, "not this tag"),
     ] {
         let error = transcoder.write_avro(json, &mut out).unwrap_err().to_string();
         assert!(error.contains(expected) && out == [9], "{error}");
@@ -221,4 +218,24 @@ fn pythons_spellings_of_numbers_are_taken_where_they_are_exact() {
     assert_eq!(doubles.to_avro("-Infinity"), f64::NEG_INFINITY.to_avro());
     assert!(f64::from_avro(&doubles.to_avro("NaN").unwrap()).unwrap().is_nan());
     assert!(doubles.to_avro("1e999").is_err());
+}
+
+#[test]
+fn a_long_value_goes_to_a_stream_whole_or_not_at_all() {
+    let schema = r#"{"type": "record", "name": "R", "fields": [{"name": "b", "type": "bytes"},
+        {"name": "s", "type": "string"}, {"name": "flag", "type": "boolean"}]}"#;
+    let schema = avro_wire::Schema::parse(schema).unwrap();
+    let (bytes, text) = (vec![0_u8; 700_001], "aé\n€".repeat(200_000) + &"€".repeat(200_000));
+    let value = |flag| [bytes.to_avro().unwrap(), text.to_avro().unwrap(), vec![flag]].concat();
+    for (transcoder, zeros) in [
+        (Transcoder::new(&schema), r"\u0000".repeat(700_001)),
+        (Transcoder::plain(&schema), "A".repeat(933_335) + "="),
+    ] {
+        let mut stream = Vec::new();
+        assert!(transcoder.write_line(&value(2), &mut stream).is_err() && stream.is_empty());
+        transcoder.write_line(&value(1), &mut stream).unwrap();
+        let expected =
+            format!(r#"{{"b":"{zeros}","s":"{}","flag":true}}"#, text.replace('\n', r"\n"));
+        assert!(stream == (expected + "\n").as_bytes());
+    }
 }

@@ -53,7 +53,7 @@ fn enums_print_and_parse_their_symbols() {
     assert_eq!("PAID".parse(), Ok(Status::Paid));
     assert_eq!(Status::default(), Status::Unknown);
     let error = "paid".parse::<Status>().unwrap_err().to_string();
-    assert_eq!(error, r#""paid" is not a symbol of Status; did you mean "PAID"?"#);
+    assert_eq!(error, r#"the text is not a symbol of Status; did you mean "PAID"?"#);
 }
 
 #[test]
