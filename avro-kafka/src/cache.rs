@@ -1,11 +1,12 @@
-//! A bounded cache that loads each key once, however many threads and tasks ask, and keeps no failure.
+//! A bounded cache that loads each key once, however many threads and tasks ask.
 
 use std::collections::{HashMap, VecDeque};
 use std::hash::Hash;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
-use async_lock::OnceCell;
+use async_lock::{OnceCell, Semaphore};
 
 use crate::error::Result;
 use crate::{Error, ErrorKind, SchemaId};
@@ -13,6 +14,12 @@ use crate::{Error, ErrorKind, SchemaId};
 const SLOTS: usize = 128;
 const PROBES: usize = 4;
 pub(crate) const DEFAULT_CAPACITY: usize = 1000;
+/// A load outlives an async caller that is cancelled, so their number needs a bound.
+const MOST_THREADS: usize = 32;
+const MOST_REFUSALS_KEPT: usize = 1000;
+/// A refusal that comes a second time is kept this long, and then twice as long each time.
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_secs(3);
 
 pub(crate) trait Key: Copy + Eq + Hash + Send + Sync + 'static {
     /// Any number that differs between most keys.
@@ -26,13 +33,15 @@ impl Key for usize {
     }
 }
 
-impl Key for SchemaId {
+/// A stream's number, and an id in it.
+impl Key for (u32, SchemaId) {
     #[inline]
     fn slot(self) -> usize {
-        match self {
-            Self::Id(id) => id as usize,
-            Self::Guid(guid) => guid.as_bytes()[15].into(),
-        }
+        let id = match self.1 {
+            SchemaId::Id(id) => id,
+            SchemaId::Guid(guid) => guid.as_bytes()[15].into(),
+        };
+        id.wrapping_add(self.0.wrapping_mul(37)) as usize
     }
 }
 
@@ -44,6 +53,7 @@ pub(crate) struct Cache<K, V> {
     settled: [OnceLock<(K, Arc<V>)>; SLOTS],
     rest: Mutex<Rest<K, V>>,
     capacity: usize,
+    threads: Arc<Semaphore>,
 }
 
 struct Rest<K, V> {
@@ -51,16 +61,45 @@ struct Rest<K, V> {
     /// The keys of the flights that succeeded, oldest first.
     loaded: VecDeque<K>,
     settled: usize,
+    /// What the registry answered, for the keys that it refused. No answer at all is not kept.
+    refusals: HashMap<K, Refusal>,
+}
+
+struct Refusal {
+    error: Error,
+    since: Instant,
+    pause: Duration,
+}
+
+impl<K: Key, V> Rest<K, V> {
+    fn keep_refusal(&mut self, key: K, error: &Error) {
+        let earlier = self.refusals.remove(&key);
+        if error.kind() == ErrorKind::RegistryUnavailable {
+            return;
+        }
+        if self.refusals.len() >= MOST_REFUSALS_KEPT {
+            self.refusals.clear();
+        }
+        let pause = earlier.map_or(Duration::ZERO, |earlier| {
+            (earlier.pause * 2).clamp(FIRST_PAUSE, LONGEST_PAUSE)
+        });
+        self.refusals.insert(key, Refusal { error: error.clone(), since: Instant::now(), pause });
+    }
 }
 
 impl<K: Key, V: Send + Sync + 'static> Cache<K, V> {
     pub fn new(capacity: usize) -> Arc<Self> {
-        let rest =
-            Mutex::new(Rest { flights: HashMap::new(), loaded: VecDeque::new(), settled: 0 });
+        let rest = Mutex::new(Rest {
+            flights: HashMap::new(),
+            loaded: VecDeque::new(),
+            settled: 0,
+            refusals: HashMap::new(),
+        });
         Arc::new(Self {
             settled: [const { OnceLock::new() }; SLOTS],
             rest,
             capacity: capacity.max(1),
+            threads: Arc::new(Semaphore::new(MOST_THREADS)),
         })
     }
 
@@ -95,12 +134,20 @@ impl<K: Key, V: Send + Sync + 'static> Cache<K, V> {
         key: K,
         load: impl FnOnce() -> Result<V> + Send + 'static,
     ) -> Result<Arc<V>> {
+        let known = self.find(&self.rest(), key);
+        if let Some(flight) = known {
+            return flight.wait().await.clone();
+        }
+        // A caller that is cancelled while it waits here leaves nothing behind.
+        let permit = self.threads.acquire_arc().await;
         let (flight, is_first) = self.join(key);
-        if is_first {
+        if let Some(permit) = Some(permit).filter(|_| is_first) {
             let (cache, theirs) = (Arc::clone(self), Arc::clone(&flight));
-            if let Err(cause) = std::thread::Builder::new()
-                .name("avro-kafka".into())
-                .spawn(move || cache.fly(key, &theirs, load))
+            if let Err(cause) =
+                std::thread::Builder::new().name("avro-kafka".into()).spawn(move || {
+                    cache.fly(key, &theirs, load);
+                    drop(permit);
+                })
             {
                 self.fly(key, &flight, || {
                     Err(Error::caused_by(
@@ -118,14 +165,23 @@ impl<K: Key, V: Send + Sync + 'static> Cache<K, V> {
         self.rest.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// The load that is under way, or whose result still holds.
+    fn find(&self, rest: &Rest<K, V>, key: K) -> Option<Flight<V>> {
+        let refusal = rest.refusals.get(&key).filter(|kept| kept.since.elapsed() < kept.pause);
+        match (self.settled(key), refusal) {
+            (Some(value), _) => Some(Arc::new(Ok(Arc::clone(value)).into())),
+            (_, Some(refusal)) => Some(Arc::new(Err(refusal.error.clone()).into())),
+            _ => rest.flights.get(&key).cloned(),
+        }
+    }
+
     /// Also returns whether the caller must fly it.
     fn join(&self, key: K) -> (Flight<V>, bool) {
         let mut rest = self.rest();
-        if let Some(value) = self.settled(key) {
-            return (Arc::new(Ok(Arc::clone(value)).into()), false);
+        match self.find(&rest, key) {
+            Some(flight) => (flight, false),
+            None => (Arc::clone(rest.flights.entry(key).or_default()), true),
         }
-        let is_first = !rest.flights.contains_key(&key);
-        (Arc::clone(rest.flights.entry(key).or_default()), is_first)
     }
 
     fn fly(&self, key: K, flight: &Flight<V>, load: impl FnOnce() -> Result<V>) {
@@ -138,6 +194,10 @@ impl<K: Key, V: Send + Sync + 'static> Cache<K, V> {
             .slots(key)
             .find(|slot| slot.get().is_none())
             .filter(|_| rest.settled < self.capacity / 2);
+        match &result {
+            Ok(_) => drop(rest.refusals.remove(&key)),
+            Err(error) => rest.keep_refusal(key, error),
+        }
         match (&result, free_slot) {
             (Err(_), _) => drop(rest.flights.remove(&key)),
             (Ok(value), Some(slot)) => {

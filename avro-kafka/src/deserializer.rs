@@ -2,59 +2,110 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use avro_registry::Registry;
 use avro_wire::Limits;
 
 use crate::cache::{Cache, DEFAULT_CAPACITY};
 use crate::error::Result;
+use crate::formats::bad_header;
 use crate::formats::sealed::{Reading, Reads};
-use crate::{Avro, Error, ErrorKind, SchemaId};
+use crate::stream::{Settings, Stream};
+use crate::unknown_ids::DEFAULT_PATIENCE;
+use crate::{Avro, Error, Part, SchemaId, Strategy};
 
 /// Reads keys or values of any version of `T`'s schema. An enum reads each of its variants' types.
 ///
 /// It fetches each writer's schema once. Share it between threads, or clone it, which shares its
 /// cache. The async methods need no particular runtime.
 pub struct Deserializer<T, F: Reads<T> = Avro> {
-    registry: Arc<dyn Registry>,
-    pub(crate) reading: Reading,
-    capacity: usize,
+    pub(crate) settings: Settings,
+    /// That of the settings. Its number is 0.
+    pub(crate) stream: Arc<Stream>,
+    /// Those of the messages that say their topic.
+    #[cfg(feature = "rdkafka")]
+    pub(crate) topics: Arc<crate::record::Topics>,
     /// A writer that can never be read is cached too.
-    readers: Arc<Cache<SchemaId, Result<F::Reader>>>,
+    readers: Arc<Cache<(u32, SchemaId), Result<F::Reader>>>,
 }
 
 impl<T, F: Reads<T>> Deserializer<T, F> {
-    /// It does not ask the registry yet.
+    /// For any topic. It does not ask the registry yet.
     pub fn new(registry: impl Registry + 'static) -> Self {
-        Self {
-            registry: Arc::new(registry),
+        Self::of(Arc::new(registry), None)
+    }
+
+    /// For the values of `topic`. Knowing the subject, it also finds ids of the registry's other contexts.
+    pub fn for_values(registry: impl Registry + 'static, topic: &str) -> Self {
+        Self::of(Arc::new(registry), Some((topic.into(), Part::Value)))
+    }
+
+    /// As [`Deserializer::for_values`], for keys.
+    pub fn for_keys(registry: impl Registry + 'static, topic: &str) -> Self {
+        Self::of(Arc::new(registry), Some((topic.into(), Part::Key)))
+    }
+
+    fn of(registry: Arc<dyn Registry>, topic: Option<(Arc<str>, Part)>) -> Self {
+        Self::with(Settings {
+            registry,
+            topic,
+            strategy: Strategy::Topic,
             reading: Reading::default(),
+            ignored_rules: Vec::new(),
+            patience: DEFAULT_PATIENCE,
             capacity: DEFAULT_CAPACITY,
-            readers: Cache::new(DEFAULT_CAPACITY),
+        })
+    }
+
+    pub(crate) fn with(settings: Settings) -> Self {
+        Self {
+            stream: Stream::new(0, settings.clone()),
+            #[cfg(feature = "rdkafka")]
+            topics: Arc::default(),
+            readers: Cache::new(settings.capacity),
+            settings,
         }
+    }
+
+    /// Names the subject in another way than after the topic.
+    #[must_use]
+    pub fn strategy(self, strategy: Strategy) -> Self {
+        Self::with(Settings { strategy, ..self.settings })
+    }
+
+    /// Reads although the data contract has a rule of this name, which is then not run. For an
+    /// encryption rule, that means ciphertext as the values.
+    #[must_use]
+    pub fn ignore_rule(mut self, name: impl Into<String>) -> Self {
+        self.settings.ignored_rules.push(name.into());
+        Self::with(self.settings)
+    }
+
+    /// How long an id must stay unknown to a registry that is ready, and knows the stream, before its
+    /// message counts as a bad one. Default: a minute.
+    #[must_use]
+    pub fn unknown_id_patience(self, patience: Duration) -> Self {
+        Self::with(Settings { patience, ..self.settings })
     }
 
     /// Decodes Avro under other limits.
     #[must_use]
     pub fn limits(mut self, limits: Limits) -> Self {
-        self.reading.limits = limits;
-        self.with_empty_cache()
+        self.settings.reading.limits = limits;
+        Self::with(self.settings)
     }
 
     /// How many writers' schemas to keep. Default: 1,000.
     #[must_use]
     pub fn cache_capacity(self, capacity: usize) -> Self {
-        Self { capacity, ..self }.with_empty_cache()
-    }
-
-    pub(crate) fn with_empty_cache(self) -> Self {
-        Self { readers: Cache::new(self.capacity), ..self }
+        Self::with(Settings { capacity, ..self.settings })
     }
 
     /// Reads a payload that starts with its schema's id. For a new id, it waits for the registry.
     #[inline]
     pub fn deserialize(&self, payload: &[u8]) -> Result<T> {
-        self.with_reader(payload, None, F::read)
+        self.with_reader(payload, F::read)
     }
 
     /// Reads a key or a value as it comes from Kafka: `None` for a tombstone, and with the id in the
@@ -64,34 +115,59 @@ impl<T, F: Reads<T>> Deserializer<T, F> {
         payload: Option<&[u8]>,
         header: Option<&[u8]>,
     ) -> Result<Option<T>> {
-        payload.map(|payload| self.with_reader(payload, header, F::read)).transpose()
+        self.read_from(&self.stream, payload, header)
+    }
+
+    #[inline]
+    pub(crate) fn read_from(
+        &self,
+        stream: &Stream,
+        payload: Option<&[u8]>,
+        header: Option<&[u8]>,
+    ) -> Result<Option<T>> {
+        let Some(payload) = payload else { return Ok(None) };
+        let message = Message::new(payload, header)?;
+        match self.readers.settled((stream.number, message.id)) {
+            Some(reader) => message.read::<T, F>(reader),
+            None => message.read::<T, F>(&*self.load(stream, message.id)?),
+        }
     }
 
     #[inline]
     pub(crate) fn with_reader<'p, R>(
         &self,
         payload: &'p [u8],
-        header: Option<&[u8]>,
         read: impl FnOnce(&F::Reader, &'p [u8]) -> Result<R>,
     ) -> Result<R> {
         let loaded;
-        let (id, datum) = split(payload, header)?;
-        let reader = match self.readers.settled(id) {
+        let (id, datum) = SchemaId::split(payload)?;
+        let reader = match self.readers.settled((0, id)) {
             Some(reader) => reader,
             None => {
-                loaded =
-                    self.readers.get(id, || plan::<T, F>(&*self.registry, id, self.reading))?;
+                loaded = self.load(&self.stream, id)?;
                 &loaded
             }
         };
         read(Result::as_ref(reader).map_err(Error::clone)?, datum)
+    }
+
+    #[inline(never)]
+    fn load(&self, stream: &Stream, id: SchemaId) -> Result<Arc<Result<F::Reader>>> {
+        let loaded = self.readers.get((stream.number, id), || stream.plan::<T, F>(id));
+        loaded.map_err(|error| stream.verdict(id, error))
     }
 }
 
 impl<T: 'static, F: Reads<T> + 'static> Deserializer<T, F> {
     /// As [`Deserializer::deserialize`], without blocking.
     pub async fn deserialize_async(&self, payload: &[u8]) -> Result<T> {
-        self.fetch_and_read(payload, None).await
+        let (id, datum) = SchemaId::split(payload)?;
+        let read =
+            |reader: &Result<F::Reader>| F::read(reader.as_ref().map_err(Error::clone)?, datum);
+        match self.readers.settled((0, id)) {
+            Some(reader) => read(reader),
+            None => read(&*self.load_async(&self.stream, id).await?),
+        }
     }
 
     /// As [`Deserializer::deserialize_message`], without blocking.
@@ -100,74 +176,75 @@ impl<T: 'static, F: Reads<T> + 'static> Deserializer<T, F> {
         payload: Option<&[u8]>,
         header: Option<&[u8]>,
     ) -> Result<Option<T>> {
+        self.read_async_from(&self.stream, payload, header).await
+    }
+
+    pub(crate) async fn read_async_from(
+        &self,
+        stream: &Arc<Stream>,
+        payload: Option<&[u8]>,
+        header: Option<&[u8]>,
+    ) -> Result<Option<T>> {
         let Some(payload) = payload else { return Ok(None) };
-        self.fetch_and_read(payload, header).await.map(Some)
+        let message = Message::new(payload, header)?;
+        match self.readers.settled((stream.number, message.id)) {
+            Some(reader) => message.read::<T, F>(reader),
+            None => message.read::<T, F>(&*self.load_async(stream, message.id).await?),
+        }
     }
 
-    async fn fetch_and_read(&self, payload: &[u8], header: Option<&[u8]>) -> Result<T> {
-        let loaded;
-        let (id, datum) = split(payload, header)?;
-        let reader = match self.readers.settled(id) {
-            Some(reader) => reader,
-            None => {
-                let (registry, reading) = (Arc::clone(&self.registry), self.reading);
-                loaded = self
-                    .readers
-                    .get_async(id, move || plan::<T, F>(&*registry, id, reading))
-                    .await?;
-                &loaded
-            }
-        };
-        F::read(Result::as_ref(reader).map_err(Error::clone)?, datum)
+    async fn load_async(
+        &self,
+        stream: &Arc<Stream>,
+        id: SchemaId,
+    ) -> Result<Arc<Result<F::Reader>>> {
+        let theirs = Arc::clone(stream);
+        let loaded = self.readers.get_async((stream.number, id), move || theirs.plan::<T, F>(id));
+        loaded.await.map_err(|error| stream.verdict(id, error))
     }
 }
 
-/// As in Java, a header comes before a prefix.
-#[inline]
-fn split<'p>(payload: &'p [u8], header: Option<&[u8]>) -> Result<(SchemaId, &'p [u8])> {
-    match header.map(SchemaId::split) {
-        None => Ok(SchemaId::split(payload)?),
-        Some(Ok((id, []))) => Ok((id, payload)),
-        Some(_) => Err(Error::new(
-            ErrorKind::BadMessage,
-            "the header with the schema's id holds neither an id nor a GUID",
-        )),
-    }
-}
-
-/// The outer error is one that may pass. An unknown id is that too, since it may yet be registered.
-fn plan<T, F: Reads<T>>(
-    registry: &dyn Registry,
+/// A key or a value, taken apart.
+struct Message<'m> {
     id: SchemaId,
-    reading: Reading,
-) -> Result<Result<F::Reader>> {
-    let writer = match id {
-        // Java's ids are positive ints, and servers refuse others in ways of their own.
-        SchemaId::Id(number) if number > i32::MAX.unsigned_abs() => {
-            return Err(Error::new(ErrorKind::BadMessage, format!("no schema can have the {id}")));
+    /// What follows the id in a header: Protobuf's message indexes.
+    locator: &'m [u8],
+    datum: &'m [u8],
+}
+
+impl<'m> Message<'m> {
+    /// As in Java, a header comes before a prefix.
+    #[inline]
+    fn new(payload: &'m [u8], header: Option<&'m [u8]>) -> Result<Self> {
+        match header.map(SchemaId::split) {
+            None => {
+                Ok(SchemaId::split(payload).map(|(id, datum)| Self { id, locator: &[], datum })?)
+            }
+            Some(Ok((id, locator))) => Ok(Self { id, locator, datum: payload }),
+            Some(Err(_)) => Err(bad_header()),
         }
-        SchemaId::Id(id) => registry.schema_by_id(id, None),
-        SchemaId::Guid(guid) => registry.schema_by_guid(&guid.to_string()),
-    };
-    let writer = writer.map_err(|cause| match cause.kind() {
-        avro_registry::ErrorKind::NotFound => Error::caused_by(
-            ErrorKind::BadMessage,
-            format_args!("the registry has no schema with the {id}: "),
-            cause,
-        ),
-        _ => cause.into(),
-    })?;
-    match F::plan(&writer, registry, reading) {
-        Err(error) if error.is_bad_message() => {
-            Ok(Err(Error::caused_by(ErrorKind::BadMessage, format_args!("schema {id}: "), error)))
+    }
+
+    #[inline]
+    fn read<T, F: Reads<T>>(&self, reader: &Result<F::Reader>) -> Result<Option<T>> {
+        let reader = reader.as_ref().map_err(Error::clone)?;
+        match self.locator {
+            [] => F::read(reader, self.datum),
+            locator => F::read_located(reader, locator, self.datum),
         }
-        planned => planned.map(Ok),
+        .map(Some)
     }
 }
 
 impl<T, F: Reads<T>> Clone for Deserializer<T, F> {
     fn clone(&self) -> Self {
-        Self { registry: Arc::clone(&self.registry), readers: Arc::clone(&self.readers), ..*self }
+        Self {
+            settings: self.settings.clone(),
+            stream: Arc::clone(&self.stream),
+            #[cfg(feature = "rdkafka")]
+            topics: Arc::clone(&self.topics),
+            readers: Arc::clone(&self.readers),
+        }
     }
 }
 

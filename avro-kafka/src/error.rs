@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// A message that cannot be written or read.
+/// A message that cannot be written or read. It holds none of the message's data.
 #[derive(Clone)]
 pub struct Error(Arc<Details>);
 
@@ -15,37 +15,76 @@ struct Details {
     source: Option<Box<dyn std::error::Error + Send + Sync>>,
 }
 
-/// What to do about an [`Error`].
+/// The cause of an [`Error`]. Each has its [`Action`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The payload carries no schema id, as plain JSON does not. It is a bad message.
+    /// The payload carries no schema id, as plain JSON does not.
     Unframed,
-    /// Trying again cannot help: send the message to a dead-letter topic, and commit.
+    /// The message itself is at fault, or the value that was to be written.
     BadMessage,
-    /// The registry gave no usable answer, or refused the credentials. The message may be fine: try
-    /// again, and do not commit.
+    /// The registry gave no usable answer, or refused the credentials.
     RegistryUnavailable,
+    /// The registry does not know the message's id, and nothing shows yet that the id is garbage.
+    UnknownId,
+    /// The message is sound, but the type cannot read what its writer's schema allows.
+    ReaderBehind,
+    /// The message is an event that the type does not have. A consumer that wants only some of a
+    /// topic's events can skip it.
+    OtherEvent,
+    /// A rule of the schema's data contract applies, such as encryption, and cannot be run.
+    UnsupportedRule,
     /// The registry has no id for the serializer's schema, or would not give it one.
     Unregistered,
-    /// The message may be fine, but cannot be read this way. Stop without committing.
+    /// The message may be fine, but cannot be read this way.
     Unsupported,
 }
 
+/// What a consumer or a producer should do about an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Action {
+    /// Trying again cannot help: send the message to a dead-letter topic, and commit.
+    SetAside,
+    /// The message may be fine: log the error, wait a moment, and try the same message again.
+    Retry,
+    /// The program or its settings must change first: stop without committing.
+    Stop,
+}
+
+impl ErrorKind {
+    /// What to do about an error of this kind.
+    pub fn action(self) -> Action {
+        match self {
+            Self::Unframed | Self::BadMessage => Action::SetAside,
+            Self::RegistryUnavailable | Self::UnknownId => Action::Retry,
+            Self::ReaderBehind
+            | Self::OtherEvent
+            | Self::UnsupportedRule
+            | Self::Unregistered
+            | Self::Unsupported => Action::Stop,
+        }
+    }
+}
+
 impl Error {
-    /// What to do about it.
+    /// The cause.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
     }
 
-    /// Whether the message itself is at fault, so that a consumer should set it aside and commit.
-    pub fn is_bad_message(&self) -> bool {
-        matches!(self.kind(), ErrorKind::Unframed | ErrorKind::BadMessage)
+    /// What to do about it.
+    pub fn action(&self) -> Action {
+        self.kind().action()
     }
 
-    /// Whether the registry is at fault, so that the same message should be tried again.
+    /// Whether the action is [`Action::SetAside`].
+    pub fn is_bad_message(&self) -> bool {
+        self.action() == Action::SetAside
+    }
+
+    /// Whether the action is [`Action::Retry`].
     pub fn is_retriable(&self) -> bool {
-        self.kind() == ErrorKind::RegistryUnavailable
+        self.action() == Action::Retry
     }
 
     #[cold]
@@ -74,22 +113,23 @@ impl Error {
 impl From<avro_wire::Error> for Error {
     #[cold]
     fn from(cause: avro_wire::Error) -> Self {
-        Self::caused_by(
-            if cause.kind() == avro_wire::ErrorKind::Unframed {
-                ErrorKind::Unframed
-            } else {
-                ErrorKind::BadMessage
-            },
-            "",
-            cause,
-        )
+        let kind = match cause.kind() {
+            avro_wire::ErrorKind::Unframed => ErrorKind::Unframed,
+            avro_wire::ErrorKind::Unresolvable => ErrorKind::ReaderBehind,
+            _ => ErrorKind::BadMessage,
+        };
+        Self::caused_by(kind, "", cause)
     }
 }
 
 /// Unless a caller knows better, no answer of a registry's is the message's fault.
 impl From<avro_registry::Error> for Error {
     fn from(cause: avro_registry::Error) -> Self {
-        Self::caused_by(ErrorKind::RegistryUnavailable, "", cause)
+        if cause.kind() != avro_registry::ErrorKind::Rule {
+            return Self::caused_by(ErrorKind::RegistryUnavailable, "", cause);
+        }
+        let message = format!("{cause}; to go on without the rule, name it in `ignore_rule`");
+        Self::new(ErrorKind::UnsupportedRule, message)
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use avro_registry::{ErrorKind as Cause, Registry, Version};
+use avro_registry::{Access, ErrorKind as Cause, RawSchema, Registry, Version};
 
 use crate::error::Result;
 use crate::formats::refused;
@@ -26,6 +26,7 @@ pub(crate) struct Labeller {
     pub strategy: Strategy,
     pub source: Source,
     pub framing: Framing,
+    pub ignored_rules: Vec<String>,
     pub schemas: Arc<[Box<dyn Written>]>,
 }
 
@@ -68,27 +69,38 @@ impl Labeller {
     }
 
     fn subject(&self, schema: &dyn Written) -> Result<String> {
-        let name = || {
-            schema.name().ok_or_else(|| {
-                unregistered(
-                    "a record strategy needs a named type, and this value has none: use \
-                     `Strategy::Topic`"
-                        .into(),
-                )
-            })
-        };
-        Ok(match (&self.strategy, self.part) {
-            (Strategy::Topic, Part::Key) => format!("{}-key", self.topic),
-            (Strategy::Topic, Part::Value) => format!("{}-value", self.topic),
-            (Strategy::Record, _) => name()?.to_owned(),
-            (Strategy::TopicRecord, _) => format!("{}-{}", self.topic, name()?),
-            (Strategy::Subject(subject), _) => subject.clone(),
+        let subject =
+            self.strategy.subject((&self.topic, self.part), schema.name(), &*self.registry)?;
+        subject.ok_or_else(|| {
+            unregistered(
+                "a record strategy needs a named type, and this value has none: use \
+                 `Strategy::Topic`"
+                    .into(),
+            )
         })
+    }
+
+    fn require_no_rule(&self, schema: &RawSchema) -> Result<()> {
+        Ok(schema.require_no_rule(Access::Write, &self.ignored_rules)?)
+    }
+
+    /// The subject, unless its latest version has a rule. A new version would inherit that, and
+    /// under an older one we would write in the clear what its owner now has encrypted.
+    fn subject_without_rule(&self, schema: &dyn Written) -> Result<String> {
+        let subject = self.subject(schema)?;
+        match self.registry.latest(&subject) {
+            Err(cause) if cause.kind() == Cause::NotFound => {}
+            Err(cause) if cause.kind() == Cause::Invalid => return Err(refused(cause)),
+            latest => self.require_no_rule(&latest?.schema)?,
+        }
+        Ok(subject)
     }
 
     fn verified(&self, id: u32, schema: &dyn Written) -> Result<u32> {
         // The subject says only which context the id is in.
-        let stored = match self.registry.schema_by_id(id, self.subject(schema).ok().as_deref()) {
+        let subject =
+            self.strategy.subject((&self.topic, self.part), schema.name(), &*self.registry)?;
+        let stored = match self.registry.schema_by_id(id, subject.as_deref()) {
             Err(cause) if cause.kind() == Cause::NotFound => {
                 return Err(unregistered(format!("the registry has no schema with the id {id}")));
             }
@@ -96,7 +108,7 @@ impl Labeller {
         };
         let is_ours = schema.is(&stored, &*self.registry)?;
         if is_ours {
-            Ok(id)
+            self.require_no_rule(&stored).map(|()| id)
         } else {
             Err(unregistered(format!(
                 "the schema with the id {id} is not the one that this value is written in"
@@ -105,7 +117,7 @@ impl Labeller {
     }
 
     fn look_up(&self, schema: &dyn Written) -> Result<u32> {
-        let subject = self.subject(schema)?;
+        let subject = self.subject_without_rule(schema)?;
         let missing = || {
             unregistered(format!(
                 "{subject} has no version with this schema: run `cargo avro register`, or choose \
@@ -118,11 +130,12 @@ impl Labeller {
     /// Java registers extra properties, and not every server can look up, so a miss proves nothing.
     fn find(&self, subject: &str, schema: &dyn Written, may_register: bool) -> Result<Option<u32>> {
         let is_ours = |version: &Version| schema.is(&version.schema, &*self.registry);
+        let usable = |version: Version| self.require_no_rule(&version.schema).map(|()| version.id);
         match schema
             .raw(&*self.registry, may_register)?
             .map_or(Ok(None), |raw| self.registry.look_up(subject, &raw))
         {
-            Ok(Some(version)) if is_ours(&version)? => return Ok(Some(version.id)),
+            Ok(Some(version)) if is_ours(&version)? => return usable(version).map(Some),
             Err(cause) if cause.kind() == Cause::Invalid => {
                 return Err(Error::caused_by(ErrorKind::Unregistered, "", cause));
             }
@@ -131,7 +144,7 @@ impl Labeller {
             }
             _ => {}
         }
-        Ok(self.newest(subject, is_ours)?.map(|version| version.id))
+        self.newest(subject, is_ours)?.map(usable).transpose()
     }
 
     fn newest(
@@ -148,7 +161,7 @@ impl Labeller {
     }
 
     fn register(&self, schema: &dyn Written) -> Result<u32> {
-        let subject = self.subject(schema)?;
+        let subject = self.subject_without_rule(schema)?;
         if let Some(id) = self.find(&subject, schema, true)? {
             return Ok(id);
         }

@@ -29,11 +29,13 @@ pub mod plain_json;
 #[cfg(feature = "rdkafka")]
 mod record;
 mod serializer;
+mod stream;
+mod unknown_ids;
 
 pub use avro_registry as registry;
 pub use avro_wire::confluent::SchemaId;
 pub use deserializer::Deserializer;
-pub use error::{Error, ErrorKind};
+pub use error::{Action, Error, ErrorKind};
 pub use formats::*;
 pub use message::{Framing, Part, Serialized, Strategy};
 #[cfg(feature = "rdkafka")]

@@ -2,6 +2,11 @@
 
 use std::sync::Arc;
 
+use avro_registry::Registry;
+
+use crate::error::Result;
+use crate::{Error, ErrorKind};
+
 /// A message's key or its value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Part {
@@ -12,6 +17,10 @@ pub enum Part {
 }
 
 impl Part {
+    fn name(self) -> &'static str {
+        if self == Self::Key { "key" } else { "value" }
+    }
+
     /// The name of the header that can carry this part's schema id.
     pub fn header_name(self) -> &'static str {
         match self {
@@ -34,6 +43,43 @@ pub enum Strategy {
     TopicRecord,
     /// This very subject.
     Subject(String),
+    /// The subject that the registry associates with the topic, or else as [`Strategy::Topic`]. It is
+    /// the default of Confluent's Java client.
+    Associated {
+        /// The id of the topic's Kafka cluster, where several share the registry.
+        cluster_id: Option<String>,
+    },
+}
+
+impl Strategy {
+    /// The subject for a topic's `part`. `None` if the strategy needs a `record` name that is not there.
+    pub(crate) fn subject(
+        &self,
+        (topic, part): (&str, Part),
+        record: Option<&str>,
+        registry: &dyn Registry,
+    ) -> Result<Option<String>> {
+        let of_topic = || format!("{topic}-{}", part.name());
+        Ok(match self {
+            Self::Topic => Some(of_topic()),
+            Self::Record => record.map(str::to_owned),
+            Self::TopicRecord => record.map(|record| format!("{topic}-{record}")),
+            Self::Subject(subject) => Some(subject.clone()),
+            Self::Associated { cluster_id } => {
+                let mut subjects =
+                    registry.associated_subjects(cluster_id.as_deref(), topic, part.name())?;
+                if subjects.len() > 1 {
+                    let message = format!(
+                        "{topic} is associated with several subjects, {}: choose one with \
+                         `Strategy::Subject`",
+                        subjects.join(", ")
+                    );
+                    return Err(Error::new(ErrorKind::Unsupported, message));
+                }
+                subjects.pop().or_else(|| Some(of_topic()))
+            }
+        })
+    }
 }
 
 /// Where [`Serializer::serialize_message`](crate::Serializer::serialize_message) puts the id.

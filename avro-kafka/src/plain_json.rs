@@ -22,26 +22,28 @@ pub fn deserialize<T: DeserializeOwned>(payload: Option<&[u8]>) -> Result<Option
             ErrorKind::BadMessage,
             "the payload is not plain JSON: it starts like Confluent's framing",
         )),
-        _ => payload.map(parse).transpose(),
+        _ => payload.map(|json| serde_json::from_slice(json).map_err(bad_json)).transpose(),
     }
 }
 
 pub(crate) fn bad_json(cause: serde_json::Error) -> Error {
-    Error::caused_by(ErrorKind::BadMessage, "", cause)
+    Error::new(ErrorKind::BadMessage, without_data(&cause))
 }
 
-pub(crate) fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
-    // Keeping the path costs time, so it is found by a second reading.
-    serde_json::from_slice(json).map_err(|cause| {
-        match serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_slice(
-            json,
-        )) {
-            Err(placed) => Error::caused_by(
-                ErrorKind::BadMessage,
-                format_args!("{}: ", avro_model::as_plain_text(&placed.path().to_string())),
-                cause,
-            ),
-            Ok(_) => bad_json(cause),
+/// serde's messages quote the value at fault, and a type's own can hold anything.
+pub(crate) fn without_data(cause: &serde_json::Error) -> String {
+    const QUOTING: [&str; 5] =
+        ["invalid type", "invalid value", "invalid length", "unknown variant", "unknown field"];
+    let text = cause.to_string();
+    if !cause.is_data() || text.starts_with("missing field") || text.starts_with("duplicate field")
+    {
+        return text;
+    }
+    let start = QUOTING.iter().find(|start| text.starts_with(**start));
+    match start.zip(text.rsplit_once(", expected ")) {
+        Some((start, (_, expected))) => format!("{start}, expected {expected}"),
+        None => {
+            format!("the type refuses the value at line {} column {}", cause.line(), cause.column())
         }
-    })
+    }
 }

@@ -1,6 +1,8 @@
 //! Helpers for rdkafka.
 
-use std::sync::Arc;
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rdkafka::Message;
 use rdkafka::message::{Header, Headers, OwnedHeaders};
@@ -8,6 +10,7 @@ use rdkafka::producer::{BaseRecord, FutureRecord};
 
 use crate::error::Result;
 use crate::formats::sealed::Reads;
+use crate::stream::{Settings, Stream};
 use crate::{Deserializer, Error, Part, Serialized};
 
 /// A message to produce, with the headers that its key and its value need.
@@ -118,16 +121,45 @@ fn part_of(message: &impl Message, part: Part) -> (Option<&[u8]>, Option<&[u8]>)
     (if part == Part::Key { message.key() } else { message.payload() }, header)
 }
 
+/// The streams of a deserializer that was given no topic.
+#[derive(Default)]
+pub(crate) struct Topics {
+    /// Most consumers have one, which is then found without writing to memory that threads share.
+    first: OnceLock<Arc<Stream>>,
+    all: Mutex<HashMap<(String, Part), Arc<Stream>>>,
+}
+
 impl<T: 'static, F: Reads<T> + 'static> Deserializer<T, F> {
     /// A received message's key or value; `None` if it has none.
     pub fn read(&self, message: &impl Message, part: Part) -> Result<Option<T>> {
         let (payload, header) = part_of(message, part);
-        self.deserialize_message(payload, header)
+        self.read_from(&self.stream_of(message.topic(), part), payload, header)
     }
 
     /// As [`Deserializer::read`], without blocking.
     pub async fn read_async(&self, message: &impl Message, part: Part) -> Result<Option<T>> {
         let (payload, header) = part_of(message, part);
-        self.deserialize_message_async(payload, header).await
+        self.read_async_from(&self.stream_of(message.topic(), part), payload, header).await
+    }
+
+    #[inline]
+    fn stream_of(&self, topic: &str, part: Part) -> Cow<'_, Arc<Stream>> {
+        if self.settings.topic.is_some() {
+            return Cow::Borrowed(&self.stream);
+        }
+        let is_its_own = |stream: &&Arc<Stream>| matches!(&stream.settings.topic, Some((own, own_part)) if **own == *topic && *own_part == part);
+        if let Some(first) = self.topics.first.get().filter(is_its_own) {
+            return Cow::Borrowed(first);
+        }
+        let mut all = self.topics.all.lock().unwrap_or_else(PoisonError::into_inner);
+        let number = all.len() as u32 + 1;
+        let stream = all.entry((topic.to_owned(), part)).or_insert_with(|| {
+            Stream::new(
+                number,
+                Settings { topic: Some((topic.into(), part)), ..self.settings.clone() },
+            )
+        });
+        self.topics.first.get_or_init(|| Arc::clone(stream));
+        Cow::Owned(Arc::clone(stream))
     }
 }

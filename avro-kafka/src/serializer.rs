@@ -50,6 +50,7 @@ impl<T, F: Writes<T>> Serializer<T, F> {
             strategy: Strategy::Topic,
             source: Source::LookUp,
             framing: Framing::Prefix,
+            ignored_rules: Vec::new(),
             schemas: Arc::new([]),
         };
         Self::with(labeller, Limits::new())
@@ -91,6 +92,14 @@ impl<T, F: Writes<T>> Serializer<T, F> {
     #[must_use]
     pub fn framing(self, framing: Framing) -> Self {
         Self::with(Labeller { framing, ..self.labeller }, self.limits)
+    }
+
+    /// Writes although the data contract has a rule of this name, which is then not run. For an
+    /// encryption rule, that means plaintext on the topic.
+    #[must_use]
+    pub fn ignore_rule(mut self, name: impl Into<String>) -> Self {
+        self.labeller.ignored_rules.push(name.into());
+        Self::with(self.labeller, self.limits)
     }
 
     /// Encodes Avro under other limits.
@@ -188,7 +197,7 @@ impl<T, F: Writes<T>> Serializer<T, F> {
             message.header = label.in_header.map(|id| {
                 let mut header = Vec::new();
                 id.write(&mut header);
-                payload.drain(..PREFIX);
+                header.extend(payload.drain(..PREFIX + F::locator_length()).skip(PREFIX));
                 (self.labeller.part.header_name(), header)
             });
             message.payload = Some(payload);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use avro_model::{Diagnostic, Json, Schema, SchemaSet, Source, closest};
+use avro_model::{Diagnostic, Json, Schema, SchemaLimits, SchemaSet, Source, closest};
 
 use crate::error::Result;
 use crate::{Check, Contract, Outcome, Report, write_atomically};
@@ -98,7 +98,10 @@ fn check(
         .map(|other| crate::Subject { type_name: None, ..other.clone() });
     contract.subjects = others.chain([subject]).collect();
     contract.subjects.sort_by(|one, other| one.name.cmp(&other.name));
-    let schemas = SchemaSet::parse([Source::new(FILE, &Json::lay_out(&schema.to_json()))])?;
+    let schemas = SchemaSet::parse_with(
+        [Source::new(FILE, &Json::lay_out(&schema.to_json()))],
+        &SchemaLimits::STORED,
+    )?;
     judge(&contract, Check::new(&contract, &schemas))
 }
 

@@ -112,6 +112,9 @@ impl Registry for Embedded {
 
     fn register(&self, subject: &str, schema: &RawSchema) -> Result<u32> {
         let mut lock = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        let latest = lock.versions(subject).last();
+        let schema =
+            &latest.map_or_else(|| schema.clone(), |latest| schema.inheriting(&latest.schema));
         if let Some(version) = lock.look_up(subject, schema) {
             return Ok(version.id);
         }

@@ -12,6 +12,7 @@ pub struct Error {
     kind: ErrorKind,
     diagnostics: Vec<Diagnostic>,
     code: Option<u64>,
+    status: Option<u16>,
 }
 
 /// The cause of an [`Error`], for code to act on.
@@ -32,6 +33,8 @@ pub enum ErrorKind {
     BadReply,
     /// A setting, a file or a schema is wrong.
     Invalid,
+    /// A rule of the schema's data contract applies, and cannot be run.
+    Rule,
 }
 
 impl Error {
@@ -43,6 +46,11 @@ impl Error {
     /// The `error_code` in the server's reply, such as 40401.
     pub fn code(&self) -> Option<u64> {
         self.code
+    }
+
+    /// The HTTP status of the registry's refusal.
+    pub fn status(&self) -> Option<u16> {
+        self.status
     }
 
     /// What went wrong, with places and remedies.
@@ -59,6 +67,7 @@ impl Error {
             ErrorKind::Refused => "registry-refused",
             ErrorKind::BadReply => "bad-reply",
             ErrorKind::Invalid => "invalid-input",
+            ErrorKind::Rule => "unsupported-rule",
         };
         Self { kind, ..Diagnostic::error(code, message).into() }
     }
@@ -72,14 +81,14 @@ impl Error {
     }
 
     #[cfg(feature = "http")]
-    pub(crate) fn with_code(self, code: Option<u64>) -> Self {
-        Self { code, ..self }
+    pub(crate) fn with_reply(self, status: u16, code: Option<u64>) -> Self {
+        Self { code, status: Some(status), ..self }
     }
 }
 
 impl From<Vec<Diagnostic>> for Error {
     fn from(diagnostics: Vec<Diagnostic>) -> Self {
-        Self { kind: ErrorKind::Invalid, diagnostics, code: None }
+        Self { kind: ErrorKind::Invalid, diagnostics, code: None, status: None }
     }
 }
 

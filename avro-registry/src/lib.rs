@@ -26,9 +26,10 @@ mod foreign;
 mod http;
 mod lock;
 mod registry;
+mod rules;
 mod table;
 
-pub use avro_model::Level;
+pub use avro_model::{Json, Level};
 pub use check::{Check, Outcome, Problem, Report, Status, Verdict, diff};
 pub use contract::{Contract, Role, Subject, Waiver};
 #[cfg(feature = "http")]
@@ -44,3 +45,4 @@ pub use foreign::{ForeignFile, ForeignSchema, Referent};
 pub use http::{BlockingClient, Client, ClientConfig};
 pub use lock::{History, Lock, Origin, write_atomically};
 pub use registry::{Format, RawSchema, Reference, Registry, Version};
+pub use rules::Access;

@@ -1,6 +1,6 @@
 //! What every registry holds and offers.
 
-use avro_model::{Level, Schema};
+use avro_model::{Json, Level, Schema};
 
 use crate::error::Result;
 use crate::{Error, ErrorKind, Lock};
@@ -42,12 +42,30 @@ pub struct RawSchema {
     pub text: String,
     /// The versions of other subjects that define names in it.
     pub references: Vec<Reference>,
+    /// Its data contract's `metadata`, as the registry has it.
+    pub metadata: Option<Json>,
+    /// Its data contract's `ruleSet`, as the registry has it.
+    pub rule_set: Option<Json>,
 }
 
 impl RawSchema {
-    /// An Avro schema without references.
+    /// A schema without references or a data contract.
+    pub fn new(format: Format, text: impl Into<String>) -> Self {
+        Self { format, text: text.into(), references: Vec::new(), metadata: None, rule_set: None }
+    }
+
+    /// As [`RawSchema::new`], for Avro.
     pub fn avro(text: impl Into<String>) -> Self {
-        Self { format: Format::Avro, text: text.into(), references: Vec::new() }
+        Self::new(Format::Avro, text)
+    }
+
+    /// With the parts of `earlier`'s data contract that this one leaves out, as a registry stores it.
+    pub(crate) fn inheriting(&self, earlier: &Self) -> Self {
+        Self {
+            metadata: self.metadata.clone().or_else(|| earlier.metadata.clone()),
+            rule_set: self.rule_set.clone().or_else(|| earlier.rule_set.clone()),
+            ..self.clone()
+        }
     }
 }
 
@@ -86,13 +104,19 @@ pub trait Registry: Send + Sync {
     /// One live version.
     fn version(&self, subject: &str, number: u32) -> Result<Version>;
 
+    /// The latest live version.
+    fn latest(&self, subject: &str) -> Result<Version> {
+        let missing = || Error::new(ErrorKind::NotFound, format!("there is no subject {subject}"));
+        self.version(subject, self.versions(subject)?.pop().ok_or_else(missing)?)
+    }
+
     /// The level in force for a subject: its own, or else the registry's.
     fn level(&self, subject: &str) -> Result<Level>;
 
     /// Gives a subject a level of its own.
     fn set_level(&self, subject: &str, level: Level) -> Result<()>;
 
-    /// The schema with this id. Ids are per context, which `subject` selects.
+    /// The schema with this id. Ids are per context: `subject` names one, or is looked for in each.
     fn schema_by_id(&self, id: u32, subject: Option<&str>) -> Result<RawSchema>;
 
     /// The schema with this GUID.
@@ -129,6 +153,22 @@ pub trait Registry: Send + Sync {
     /// A copy of the levels and live versions of those `subjects` that exist, with every version
     /// that they refer to.
     fn fetch(&self, subjects: &[&str]) -> Result<Lock>;
+
+    /// The subjects that are associated with a topic's `part`, which is `key` or `value`. `cluster`
+    /// is the id of the topic's Kafka cluster. A registry without associations has none.
+    fn associated_subjects(
+        &self,
+        _cluster: Option<&str>,
+        _topic: &str,
+        _part: &str,
+    ) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    /// False while the registry says that it is still loading, and so lacks ids that exist.
+    fn is_ready(&self) -> Result<bool> {
+        Ok(true)
+    }
 }
 
 /// Calls a macro with the signature of each of `Registry`'s methods.
@@ -137,6 +177,9 @@ macro_rules! forward {
         $forward!(subjects() -> Vec<String>);
         $forward!(versions(subject: &str) -> Vec<u32>);
         $forward!(version(subject: &str, number: u32) -> Version);
+        $forward!(latest(subject: &str) -> Version);
+        $forward!(associated_subjects(cluster: Option<&str>, topic: &str, part: &str) -> Vec<String>);
+        $forward!(is_ready() -> bool);
         $forward!(level(subject: &str) -> Level);
         $forward!(set_level(subject: &str, level: Level) -> ());
         $forward!(schema_by_id(id: u32, subject: Option<&str>) -> RawSchema);

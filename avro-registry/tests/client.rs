@@ -310,3 +310,66 @@ fn both_clients_work_inside_tokio() {
         assert_eq!(task.await.unwrap(), client(config(&double.url)).fetch(&["s"]).unwrap());
     });
 }
+
+/// A client whose tokens come from the first double, and last this many seconds.
+fn with_tokens(lifetime: u32) -> (Double, Double, BlockingClient) {
+    let (issuer, double) = (Double::start(Product::Confluent), Double::start(Product::Confluent));
+    let issued = AtomicUsize::new(0);
+    issuer.intercept(move |_| {
+        std::thread::sleep(Duration::from_millis(30));
+        let token = format!("t{}", issued.fetch_add(1, Ordering::Relaxed));
+        Some(Reply::new(200, json!({"access_token": token, "expires_in": lifetime})))
+    });
+    let config = config(&double.url).oauth(&issuer.url, "id", "secret", None).unwrap();
+    (issuer, double, client(config.cluster_id("lsrc-1")))
+}
+
+/// How many of twenty calls at the same time succeed.
+fn twenty_calls(registry: &BlockingClient) -> usize {
+    std::thread::scope(|threads| {
+        let calls = [(); 20].map(|()| threads.spawn(|| registry.subjects().is_ok()));
+        calls.into_iter().map(|call| usize::from(call.join().unwrap())).sum()
+    })
+}
+
+#[test]
+fn one_new_token_serves_all_calls_that_a_revoked_one_failed() {
+    let (issuer, double, registry) = with_tokens(3600);
+    registry.subjects().unwrap();
+    let [request] = &double.take_requests()[..] else { panic!("one request") };
+    assert_eq!(
+        [request.header("target-sr-cluster"), request.header("confluent-identity-pool-id")],
+        ["lsrc-1", ""]
+    );
+    double.intercept(|request| {
+        (request.header("authorization") == "Bearer t0").then(|| Reply::error(401, "revoked"))
+    });
+    assert_eq!((twenty_calls(&registry), issuer.take_requests().len()), (20, 2));
+}
+
+#[test]
+fn callers_share_the_failure_of_a_slow_token_server() {
+    let (issuer, _double, registry) = with_tokens(3600);
+    issuer.intercept(|_| {
+        std::thread::sleep(Duration::from_millis(300));
+        Some(Reply::new(503, ""))
+    });
+    assert_eq!(twenty_calls(&registry), 0);
+    // One after another, their three tries each would take sixty.
+    assert!(issuer.take_requests().len() < 15);
+}
+
+#[test]
+fn a_valid_token_serves_while_its_renewal_hangs() {
+    let (issuer, _double, registry) = with_tokens(8);
+    registry.subjects().unwrap();
+    issuer.intercept(|_| {
+        loop {
+            std::thread::park()
+        }
+    });
+    std::thread::sleep(Duration::from_millis(4100));
+    assert_eq!(twenty_calls(&registry), 20);
+    std::thread::sleep(Duration::from_millis(200));
+    assert_eq!(issuer.take_requests().len(), 2);
+}

@@ -11,7 +11,7 @@ fn parse(text: &str) -> Result<Lock, avro_registry::Error> {
 }
 
 #[test]
-fn format_1_opens_whole_and_is_written_back_unchanged() {
+fn format_1_opens_whole_and_is_written_back_as_format_2() {
     let lock = parse(FORMAT_1).unwrap();
     let orders = lock.history("orders-value").unwrap();
     assert_eq!(
@@ -25,7 +25,7 @@ fn format_1_opens_whole_and_is_written_back_unchanged() {
             .contains("cents")
     );
     assert_eq!(lock.history("tips-value").unwrap().origin, Origin::Snapshot);
-    assert_eq!(lock.to_string(), FORMAT_1);
+    assert_eq!(lock.to_string(), FORMAT_1.replace("lock-format = 1", "lock-format = 2"));
     assert_eq!(parse(&format!("\u{feff}{}", FORMAT_1.replace('\n', "\r\n"))).unwrap(), lock);
 }
 
@@ -37,7 +37,7 @@ fn a_lock_that_is_cut_edited_or_in_conflict_is_refused() {
     for (from, to, cause) in [
         ("cents", "euros", "has changed since it was recorded"),
         ("[end]", "<<<<<<< HEAD\n[end]", "not TOML"),
-        ("lock-format = 1", "lock-format = 2", "upgrade"),
+        ("lock-format = 1", "lock-format = 3", "upgrade"),
         ("level =", "levle =", "unknown key"),
     ] {
         assert!(
@@ -51,11 +51,7 @@ fn a_lock_that_is_cut_edited_or_in_conflict_is_refused() {
 fn any_name_and_any_text_survive_saving() {
     let (folder, mut lock) = (tempfile::tempdir().unwrap(), Lock::default());
     let odd = "'''\"\"\"\\\r\n\t\u{0}\u{feff} я\n";
-    lock.append(
-        odd,
-        &RawSchema { format: Format::Protobuf, text: odd.into(), references: Vec::new() },
-        Level::None,
-    );
+    lock.append(odd, &RawSchema::new(Format::Protobuf, odd), Level::None);
     let path = folder.path().join("avro.lock");
     assert!(lock.save(&path).unwrap() && !lock.save(&path).unwrap());
     assert_eq!(Lock::load(&path).unwrap(), Some(lock));

@@ -6,6 +6,7 @@ use avro_registry::{BlockingClient, ClientConfig, Level};
 use avro_wire::container::Codec;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::limits::{TextLimits, ValueLimits};
 use crate::{Result, failure};
 
 /// Check, pull and register Apache Avro schemas.
@@ -55,6 +56,8 @@ pub enum Command {
         /// NONE, BACKWARD, FORWARD or FULL.
         #[arg(long, default_value = "BACKWARD")]
         level: Level,
+        #[command(flatten)]
+        limits: TextLimits,
     },
     /// Fill avro.lock from the registry, and save subjects as .avsc files.
     Pull(Pull),
@@ -73,10 +76,12 @@ pub enum Command {
         /// Also generate borrowing views.
         #[arg(long)]
         views: bool,
+        #[command(flatten)]
+        limits: TextLimits,
     },
     /// Print the records of container files as lines of JSON.
     Cat(Cat),
-    /// Turn lines of JSON into Avro data, on standard output.
+    /// Turn JSON values into Avro data, on standard output.
     Encode(Encode),
     /// Turn Avro data into lines of JSON.
     Decode(Data),
@@ -85,6 +90,8 @@ pub enum Command {
         /// Schema files, and folders of them.
         #[arg(default_value = "schemas")]
         schemas: Vec<String>,
+        #[command(flatten)]
+        limits: TextLimits,
     },
 }
 
@@ -97,6 +104,8 @@ pub struct Scope {
     /// Start from this Cargo.toml, and not from the current folder.
     #[arg(long, value_name = "PATH")]
     pub manifest_path: Option<PathBuf>,
+    #[command(flatten)]
+    pub limits: TextLimits,
 }
 
 #[derive(Args)]
@@ -142,6 +151,8 @@ pub struct Cat {
     /// Print the schema instead of the records.
     #[arg(long)]
     pub schema: bool,
+    #[command(flatten)]
+    pub limits: ValueLimits,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -183,6 +194,13 @@ pub struct Data {
     /// The registry, in place of SCHEMA_REGISTRY_URL.
     #[arg(long, value_name = "URL")]
     pub registry: Option<Option<String>>,
+    /// Go on without this rule of the schema's data contract. It may be repeated.
+    #[arg(long, value_name = "NAME")]
+    pub ignore_rule: Vec<String>,
+    #[command(flatten)]
+    pub text_limits: TextLimits,
+    #[command(flatten)]
+    pub limits: ValueLimits,
 }
 
 #[derive(Args)]

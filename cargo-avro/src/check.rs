@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use avro_model::{SchemaLimits, SchemaSet};
+use avro_model::SchemaSet;
 use avro_registry::{Check, Contract, Level, Outcome, Report, Status};
 
 use crate::arguments::{Scope, connect};
@@ -11,13 +11,9 @@ use crate::output::Output;
 use crate::workspace::{each, fetch, save_lock};
 use crate::{Result, failure};
 
-pub fn schemas_of(contract: &Contract) -> Result<SchemaSet> {
-    contract.load_schemas(&SchemaLimits::default())
-}
-
 pub fn against_lock(scope: &Scope) -> Result<Report> {
     require_work(each(&scope.contracts()?, |contract| {
-        let schemas = schemas_of(contract)?;
+        let schemas = scope.schemas_of(contract)?;
         let message = format!(
             "there is nothing to check against: {} does not exist",
             contract.lock_path().display()
@@ -34,7 +30,7 @@ pub fn against_registry(scope: &Scope, url: Option<&str>, output: &Output) -> Re
     let (contracts, registry) = (scope.contracts()?, connect(url)?);
     let live = fetch(&registry, &contracts, &[], output)?;
     require_work(each(&contracts, |contract| {
-        Ok(Check::new(contract, &schemas_of(contract)?).against_registry(
+        Ok(Check::new(contract, &scope.schemas_of(contract)?).against_registry(
             &registry,
             &live,
             contract.load_lock()?.as_ref(),
@@ -56,7 +52,7 @@ pub fn against_commit(scope: &Scope, reference: &str) -> Result<Report> {
             .and_then(|source| Contract::from_source(&contract.root, source).ok());
         let old = commit.schemas(&former.as_ref().unwrap_or(contract).schemas)?;
 
-        Ok(Check::new(contract, &schemas_of(contract)?).against_schemas(
+        Ok(Check::new(contract, &scope.schemas_of(contract)?).against_schemas(
             &old,
             former.as_ref(),
             contract.load_lock()?.as_ref(),
@@ -89,8 +85,7 @@ fn diff_folders(scope: &Scope, reference: &str) -> Result<Report> {
     {
         let old = Commit::find(folder, reference)?
             .schemas(&[PathBuf::from(Contract::DEFAULT_SCHEMAS)])?;
-        let new =
-            SchemaSet::load([folder.join(Contract::DEFAULT_SCHEMAS)], &SchemaLimits::default())?;
+        let new = SchemaSet::load([folder.join(Contract::DEFAULT_SCHEMAS)], &scope.limits.get())?;
         report.extend(avro_registry::diff(&old, &new, Level::default()));
     }
     require_work(report)
@@ -99,7 +94,7 @@ fn diff_folders(scope: &Scope, reference: &str) -> Result<Report> {
 pub fn snapshot(scope: &Scope, output: &mut Output) -> Result<Report> {
     require_work(each(&scope.contracts()?, |contract| {
         let mut lock = contract.load_lock()?.unwrap_or_default();
-        let report = Check::new(contract, &schemas_of(contract)?).snapshot(&mut lock);
+        let report = Check::new(contract, &scope.schemas_of(contract)?).snapshot(&mut lock);
         if report.outcome() == Outcome::Compatible && !contract.subjects.is_empty() {
             save_lock(contract, &lock, output)?;
         }

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use avro_model::{SchemaSet, Source, is_schema_file, read_schema_file};
+use avro_model::{SchemaLimits, SchemaSet, Source, is_schema_file, read_schema_file};
 use avro_registry::{ForeignSchema, write_atomically};
 
 use crate::{Result, failure};
@@ -77,11 +77,9 @@ impl<'c> Commit<'c> {
             files.extend((below.as_os_str().is_empty() || is_schema_file(below)).then_some(file));
         }
         let sources = self.read(&files)?;
-        Ok(SchemaSet::parse(if files.iter().any(|file| file.ends_with(".avdl")) {
-            translated(&files, &sources, &paths)?
-        } else {
-            sources
-        })?)
+        let has_idl = files.iter().any(|file| file.ends_with(".avdl"));
+        let sources = if has_idl { translated(&files, &sources, &paths)? } else { sources };
+        Ok(SchemaSet::parse_with(sources, &SchemaLimits::STORED)?)
     }
 
     /// The shortest way to a path that leads through no link, as git lists it.

@@ -11,7 +11,7 @@ use crate::output::Output;
 use crate::workspace::{nearest_crate, touch};
 use crate::{Result, failure};
 
-pub fn init(schemas: &[String], output: &mut Output) -> Result<Report> {
+pub fn init(schemas: &[String], limits: &SchemaLimits, output: &mut Output) -> Result<Report> {
     let root = nearest_crate();
     let path = root.join(Contract::FILE);
     if path.exists() {
@@ -24,7 +24,7 @@ pub fn init(schemas: &[String], output: &mut Output) -> Result<Report> {
     // A crate that starts by pulling has no schemas yet.
     let set = match schema_files(schemas.iter().map(|path| root.join(path))) {
         Err(_) if schemas == [Contract::DEFAULT_SCHEMAS] => SchemaSet::parse([])?,
-        files => SchemaSet::load(files?, &SchemaLimits::default())?,
+        files => SchemaSet::load(files?, limits)?,
     };
     let mut subjects = BTreeMap::new();
     for name in outermost_types(&set) {

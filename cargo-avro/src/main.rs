@@ -5,6 +5,7 @@ mod check;
 mod data;
 mod git;
 mod init;
+mod limits;
 mod output;
 mod pull;
 mod register;
@@ -16,7 +17,7 @@ use std::process::ExitCode;
 
 use arguments::{Arguments, Command};
 use avro_model::{Diagnostic, SchemaLimits, SchemaSet};
-use avro_registry::{Error, Outcome, Report};
+use avro_registry::{Error, Outcome, Problem, Report};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 use output::Output;
@@ -43,7 +44,11 @@ fn main() -> ExitCode {
     }
     let Arguments { command, format } = Arguments::parse_from(given);
     let mut output = Output::new(format);
-    let report = run(command, &mut output).unwrap_or_else(Report::from);
+    let mut report = run(command, &mut output).unwrap_or_else(Report::from);
+    for Problem { diagnostic, .. } in &mut report.problems {
+        diagnostic.message = limits::naming_options(&diagnostic.message);
+        diagnostic.help = diagnostic.help.as_deref().map(limits::naming_options);
+    }
     ExitCode::from(match output.finish(&report) {
         Outcome::Compatible => 0,
         Outcome::Incompatible => 1,
@@ -60,23 +65,34 @@ fn run(command: Command, output: &mut Output) -> Result<Report> {
             check::against_registry(&scope, url.as_deref(), output)
         }
         Command::Check { scope, .. } => check::against_lock(&scope),
-        Command::Diff { old, new, level } => {
-            let load = |path| SchemaSet::load([path], &SchemaLimits::default());
+        Command::Diff { old, new, level, limits } => {
+            let load = |path| SchemaSet::load([path], &limits.get());
             Ok(avro_registry::diff(&load(old)?, &load(new)?, level))
         }
         Command::Pull(request) => pull::pull(&request, output),
         Command::Snapshot { scope } => check::snapshot(&scope, output),
         Command::Register(request) => register::register(&request, output),
-        Command::Generate { paths, views } => generate(&paths, views, output),
-        Command::Cat(request) => output.reserve(|| data::cat(&request)),
-        Command::Encode(request) => output.reserve(|| data::encode(&request)),
-        Command::Decode(request) => output.reserve(|| data::decode(&request)),
-        Command::Init { schemas } => init::init(&schemas, output),
+        Command::Generate { paths, views, limits } => generate(&paths, views, limits.get(), output),
+        Command::Cat(request) => output.reserve(|| request.limits.run(|| data::cat(&request))),
+        Command::Encode(mut request) => {
+            request.data.settle_registry()?;
+            output.reserve(|| request.data.limits.run(|| data::encode(&request)))
+        }
+        Command::Decode(mut request) => {
+            request.settle_registry()?;
+            output.reserve(|| request.limits.run(|| data::decode(&request)))
+        }
+        Command::Init { schemas, limits } => init::init(&schemas, &limits.get(), output),
     }
 }
 
-fn generate(paths: &[PathBuf], views: bool, output: &mut Output) -> Result<Report> {
-    let generated = avro_codegen::Config::new().views(views).generate(paths);
+fn generate(
+    paths: &[PathBuf],
+    views: bool,
+    limits: SchemaLimits,
+    output: &mut Output,
+) -> Result<Report> {
+    let generated = avro_codegen::Config::new().views(views).schema_limits(limits).generate(paths);
     let generated = generated.map_err(|error| error.diagnostics().to_vec())?;
     output.data(generated.code())?;
     Ok(Error::from(generated.warnings().to_vec()).into())

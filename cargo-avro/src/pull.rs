@@ -53,7 +53,7 @@ pub fn pull(request: &Pull, output: &mut Output) -> Result<Report> {
             files.add(&subject.name, Some(contract))?;
             // The file was there already, so the type's name is wrong.
             if files.texts.is_empty() && live.history(&subject.name).is_some() {
-                subject.schema(&contract.load_schemas(&SchemaLimits::default())?)?;
+                subject.schema(&request.scope.schemas_of(contract)?)?;
             }
         }
     }
@@ -126,7 +126,7 @@ fn next_lock(
 /// The subjects whose types no schema file defines yet. Files that do not parse may define any.
 fn without_type(contract: &Contract) -> Vec<&Subject> {
     let schemas = match schema_files(contract.schema_paths()) {
-        Ok(files) => SchemaSet::load(files, &SchemaLimits::default()),
+        Ok(files) => SchemaSet::load(files, &SchemaLimits::STORED),
         Err(_) if contract.schemas.len() == 1 => SchemaSet::parse([]),
         Err(error) => Err(error),
     };
@@ -155,7 +155,7 @@ impl Files<'_> {
         let text = Json::lay_out(&schema.to_json());
         // A second file with the same type would conflict with the first.
         let existing = owner.filter(|_| self.request.out.is_none()).and_then(|contract| {
-            SchemaSet::load(contract.schema_paths(), &SchemaLimits::default()).ok()
+            SchemaSet::load(contract.schema_paths(), &SchemaLimits::STORED).ok()
         });
         let is_its_file = |set: &SchemaSet, root| {
             schema.name().is_some() && set.graph()[root].name() == schema.name()
@@ -169,7 +169,8 @@ impl Files<'_> {
         });
         let path = own_file.unwrap_or_else(|| self.folder(owner).join(file_name(subject)));
         self.insert(subject, path, text, |existing| {
-            Schema::parse(existing).is_ok_and(|existing| existing.to_json() == schema.to_json())
+            Schema::parse_with(existing, &SchemaLimits::STORED)
+                .is_ok_and(|existing| existing.to_json() == schema.to_json())
         })
     }
 
@@ -267,8 +268,9 @@ impl Files<'_> {
             .filter(|file| !self.texts.contains_key(file));
         let kept =
             kept.filter_map(|file| read_schema_file(&file, &file.to_string_lossy(), &folders).ok());
-        let schemas = SchemaSet::parse(
+        let schemas = SchemaSet::parse_with(
             kept.chain(added.iter().map(|(path, text)| Source::new(path.to_string_lossy(), text))),
+            &self.request.scope.limits.get(),
         )?;
         contract
             .subjects

@@ -10,7 +10,7 @@ use avro_registry::{
 
 use crate::Result;
 use crate::arguments::{Register, connect};
-use crate::check::{require_work, schemas_of};
+use crate::check::require_work;
 use crate::output::Output;
 use crate::workspace::{each, fetch};
 
@@ -36,7 +36,7 @@ pub fn register(request: &Register, output: &mut Output) -> Result<Report> {
     let live = fetch(&registry, &contracts, &[], output)?;
     let (mut plan, mut foreign) = (Vec::new(), Vec::new());
     let mut report = require_work(each(&contracts, |contract| {
-        let schemas = schemas_of(contract)?;
+        let schemas = request.scope.schemas_of(contract)?;
         let mut report = Check::new(contract, &schemas).against_registry(
             &registry,
             &live,

@@ -5,6 +5,7 @@ use std::process::Command;
 use std::time::SystemTime;
 use std::{env, fs};
 
+use avro_model::SchemaSet;
 use avro_registry::{BlockingClient, Contract, Lock, Registry, Report};
 use serde_json::Value;
 
@@ -37,6 +38,10 @@ impl Scope {
             folders.insert(0, start);
         }
         Ok(folders)
+    }
+
+    pub fn schemas_of(&self, contract: &Contract) -> Result<SchemaSet> {
+        contract.load_schemas(&self.limits.get())
     }
 
     /// The contracts of the crates, of which there may be none.

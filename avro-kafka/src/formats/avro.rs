@@ -1,12 +1,14 @@
 //! Avro, for generated and derived types.
 
-use avro_model::Kind;
+use avro_model::resolution::{Plan, dropped_tags};
+use avro_model::{Class, Kind};
 use avro_registry::{Embedded, Format, RawSchema, Registry};
 use avro_wire::confluent::omits_length;
-use avro_wire::{AvroSchema, Limits, Resolver, Schema, ToAvro};
+use avro_wire::json::Transcoder;
+use avro_wire::{AvroSchema, FromAvro, Limits, Resolver, Schema, ToAvro};
 
 use super::sealed::{Dropped, Reading, Reads, Writes, Written};
-use super::{or_other, require_format, unusable_writer};
+use super::{or_other, require_format, require_tags, unusable_writer};
 use crate::error::Result;
 use crate::{Deserializer, Error, ErrorKind};
 
@@ -29,9 +31,11 @@ impl Written for Schema {
 
     /// Registries ignore logical types, and would take microseconds after milliseconds.
     fn check(&self, subject: &str, registry: &dyn Registry) -> Result<()> {
-        match Embedded::from(registry.fetch(&[subject])?)
-            .register(subject, &RawSchema::avro(self.to_json()))
-        {
+        let live = registry.fetch(&[subject])?;
+        let latest = live.parse_versions(subject, false).unwrap_or_default();
+        let dropped = latest.iter().flat_map(|(_, latest)| dropped_tags(latest, self));
+        require_tags(subject, dropped.map(|finding| finding.path).collect())?;
+        match Embedded::from(live).register(subject, &RawSchema::avro(self.to_json())) {
             Err(cause) if cause.kind() == avro_registry::ErrorKind::Incompatible => {
                 Err(Error::caused_by(ErrorKind::Unregistered, "", cause))
             }
@@ -71,6 +75,38 @@ fn split(schema: &Schema, each_type: bool) -> (Vec<Box<dyn Written>>, Dropped) {
 pub struct Reader<T> {
     resolver: Resolver<T>,
     lacks_length: bool,
+    /// For each branch of the writer's top-level union, whether it is an event that the type lacks.
+    other_events: Vec<bool>,
+    /// Where the type asks more of a value than the writer's schema does: a way to check the latter.
+    writers_own: Option<Transcoder>,
+}
+
+impl<T> Reader<T> {
+    /// Tells a message that is at fault from a type that cannot hold it.
+    #[cold]
+    #[inline(never)]
+    fn blame(&self, cause: avro_wire::Error, datum: &[u8]) -> Error {
+        use avro_wire::ErrorKind::{Malformed, OutOfRange, Unresolvable};
+        let is_other_event = || {
+            let branch = usize::from_avro_prefix(datum).ok();
+            branch.and_then(|(branch, _)| self.other_events.get(branch)) == Some(&true)
+        };
+        let is_sound = |writer: &Transcoder| {
+            let mut json = String::new();
+            writer.write_json(datum, &mut json).and_then(|_| writer.to_avro(&json)).is_ok()
+        };
+        match cause.kind() {
+            Unresolvable if is_other_event() => Error::caused_by(ErrorKind::OtherEvent, "", cause),
+            Malformed | OutOfRange if self.writers_own.as_ref().is_some_and(is_sound) => {
+                Error::caused_by(
+                    ErrorKind::ReaderBehind,
+                    "the writer's schema allows this: ",
+                    cause,
+                )
+            }
+            _ => cause.into(),
+        }
+    }
 }
 
 impl<T: avro_wire::Avro> Reads<T> for Avro {
@@ -79,11 +115,24 @@ impl<T: avro_wire::Avro> Reads<T> for Avro {
     fn plan(writer: &RawSchema, registry: &dyn Registry, reading: Reading) -> Result<Reader<T>> {
         require_format(writer, Format::Avro)?;
         let writer = registry.parse(writer).map_err(unusable_writer)?;
-        let resolver = Resolver::new(&writer)
-            .map_err(|cause| Error::caused_by(ErrorKind::BadMessage, "", cause))?;
+        let plan = Plan::for_events(&writer, T::schema());
+        let events = match &writer.graph()[writer.root()].kind {
+            Kind::Union(branches) => branches.len(),
+            _ => 1,
+        };
+        let other_events = Vec::from_iter((0..events).map(|branch| plan.is_other_event(branch)));
+        let is_stricter = plan.findings().iter().any(|found| found.class == Class::MeaningChanged);
+        let resolver = Resolver::from_plan(plan).map_err(|cause| {
+            let is_other = other_events.iter().all(|is_other| *is_other);
+            let kind = if is_other { ErrorKind::OtherEvent } else { ErrorKind::ReaderBehind };
+            Error::caused_by(kind, "", cause)
+        })?;
         Ok(Reader {
-            resolver: resolver.with_limits(reading.limits),
+            resolver: resolver.with_limits(reading.limits).allowing_padding(),
             lacks_length: omits_length(&writer),
+            other_events,
+            writers_own: is_stricter
+                .then(|| Transcoder::plain(&writer).with_limits(reading.limits)),
         })
     }
 
@@ -96,7 +145,11 @@ impl<T: avro_wire::Avro> Reads<T> for Avro {
         } else {
             datum
         };
-        reader.resolver.decode_or(datum)
+        reader.resolver.decode_or(datum, |cause| reader.blame(cause, datum))
+    }
+
+    fn name() -> Option<&'static str> {
+        Written::name(T::schema())
     }
 }
 
@@ -105,9 +158,18 @@ impl<T: avro_wire::Avro> Deserializer<T, Avro> {
     /// valid but unspecified.
     #[inline]
     pub fn deserialize_in_place(&self, value: &mut T, payload: &[u8]) -> Result<()> {
-        self.with_reader(payload, None, |reader, datum| match reader.lacks_length {
-            false => Ok(reader.resolver.decode_in_place(value, datum)?),
-            true => Ok(reader.resolver.decode_in_place(value, &datum.to_avro()?)?),
+        self.with_reader(payload, |reader, datum| {
+            let restored;
+            let datum = if reader.lacks_length {
+                restored = datum.to_avro()?;
+                &restored
+            } else {
+                datum
+            };
+            reader
+                .resolver
+                .decode_in_place(value, datum)
+                .map_err(|cause| reader.blame(cause, datum))
         })
     }
 
@@ -115,8 +177,8 @@ impl<T: avro_wire::Avro> Deserializer<T, Avro> {
     /// have none: they are the payload after its prefix.
     #[inline]
     pub fn deserialize_ref<'a>(&self, payload: &'a [u8]) -> Result<T::View<'a>> {
-        self.with_reader(payload, None, |reader, datum| match reader.lacks_length {
-            false => reader.resolver.decode_ref_or(datum),
+        self.with_reader(payload, |reader, datum| match reader.lacks_length {
+            false => reader.resolver.decode_ref_or(datum, |cause| reader.blame(cause, datum)),
             true => Err(Error::new(
                 ErrorKind::Unsupported,
                 "the message is top-level bytes, which have no view: use `deserialize`",

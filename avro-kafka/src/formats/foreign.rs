@@ -3,7 +3,7 @@
 use avro_registry::{ForeignSchema, RawSchema, Reference, Registry};
 
 use super::sealed::Written;
-use super::{or_other, refused};
+use super::{or_other, refused, require_tags};
 use crate::error::Result;
 
 pub(super) struct Foreign {
@@ -26,13 +26,25 @@ impl Written for Foreign {
     }
 
     fn is(&self, other: &RawSchema, registry: &dyn Registry) -> Result<bool> {
-        let referent = |Reference { subject, version, .. }: &Reference| {
-            let number = version.map_or_else(
-                || registry.versions(subject).map(|all| all.last().copied().unwrap_or(1)),
-                Ok,
-            )?;
-            Ok(registry.version(subject, number)?.schema)
-        };
-        or_other(self.schema.is(other, &referent))
+        or_other(self.schema.is(other, &|reference| referred(registry, reference)))
     }
+
+    fn check(&self, subject: &str, registry: &dyn Registry) -> Result<()> {
+        let live = registry.fetch(&[subject])?;
+        let Some(latest) = live.versions(subject).last() else { return Ok(()) };
+        let dropped = self.schema.dropped_tags(&latest.schema, &|each| live.referred(each));
+        require_tags(
+            subject,
+            dropped.map_err(refused)?.into_iter().map(|(place, _)| place).collect(),
+        )
+    }
+}
+
+pub(super) fn referred(
+    registry: &dyn Registry,
+    Reference { subject, version, .. }: &Reference,
+) -> Result<RawSchema, avro_registry::Error> {
+    let found = version
+        .map_or_else(|| registry.latest(subject), |number| registry.version(subject, number));
+    Ok(found?.schema)
 }

@@ -1,32 +1,69 @@
 //! JSON with a JSON Schema. No `$ref` is ever fetched.
 
+use std::sync::OnceLock;
+
 use avro_registry::{ForeignFile, ForeignSchema, Format, RawSchema, Registry};
 use avro_wire::Limits;
 use avro_wire::foreign::JsonSchemaType;
 use avro_wire::serde::Serialize;
 use avro_wire::serde::de::DeserializeOwned;
 use jsonschema::Validator;
+use jsonschema::error::ValidationErrorKind;
 use serde_json::Value;
+use serde_path_to_error::Segment;
 
 use super::foreign::Foreign;
 use super::require_format;
 use super::sealed::{Dropped, Reading, Reads, Writes, Written};
 use crate::error::Result;
-use crate::plain_json::{bad_json, parse};
+use crate::plain_json::{bad_json, without_data};
 use crate::{Deserializer, Error, ErrorKind};
 
 /// The format of types with a JSON Schema, as in `Serializer<Order, JsonSchema>`.
 #[derive(Clone, Copy, Debug)]
 pub struct JsonSchema;
 
-fn validator(schema: &str) -> Result<Validator> {
-    let invalid = |cause: &dyn std::fmt::Display| {
-        Error::new(ErrorKind::Unregistered, format!("the type's JSON Schema is invalid: {cause}"))
-    };
-    jsonschema::options()
-        .offline()
-        .build(&serde_json::from_str(schema).map_err(|cause| invalid(&cause))?)
-        .map_err(|cause| invalid(&cause))
+/// The type's own schema, which a serializer and a validating deserializer hold values to.
+pub struct Own {
+    schema: &'static str,
+    validator: Validator,
+}
+
+impl Own {
+    fn new(schema: &'static str) -> Result<Self> {
+        let invalid = |cause| {
+            Error::new(
+                ErrorKind::Unregistered,
+                format!("the type's JSON Schema is invalid: {cause}"),
+            )
+        };
+        Ok(Self { schema, validator: validator(schema).map_err(invalid)? })
+    }
+
+    /// Why `json` is not valid. It names the keyword, because the library's messages quote data.
+    fn objection(&self, json: &Value) -> Option<String> {
+        let cause = self.validator.validate(json).err()?;
+        let (mut path, mut value) = (String::from("#"), json);
+        for part in cause.instance_path().as_str().split('/').skip(1) {
+            let shown = if value.is_array() { part } else { key_unless_data(part, self.schema) };
+            path.extend(["/", shown]);
+            value = value.pointer(&format!("/{part}")).unwrap_or(&Value::Null);
+        }
+        Some(match cause.kind() {
+            ValidationErrorKind::Required { property } => format!("{path}: {property} is missing"),
+            kind => format!("{path}: the value breaks the schema's `{}`", kind.keyword()),
+        })
+    }
+}
+
+fn validator(schema: &str) -> Result<Validator, String> {
+    let schema = serde_json::from_str(schema).map_err(|cause| cause.to_string())?;
+    jsonschema::options().offline().build(&schema).map_err(|cause| cause.to_string())
+}
+
+/// A key that the schema does not name is a map's, and so is data.
+fn key_unless_data<'k>(key: &'k str, schema: &str) -> &'k str {
+    if schema.contains(&format!("\"{key}\"")) { key } else { ".." }
 }
 
 fn title(schema: &str) -> Option<String> {
@@ -38,18 +75,11 @@ fn letters(title: &str) -> String {
     title.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-/// The error leaves out the value, which may be large or personal.
-fn validate(validator: &Validator, json: &Value) -> Result<()> {
-    validator.validate(json).map_err(|cause| {
-        Error::new(ErrorKind::BadMessage, format!("#{}: {}", cause.instance_path(), cause.masked()))
-    })
-}
-
 impl<T: JsonSchemaType + Serialize> Writes<T> for JsonSchema {
-    type State = Result<Validator>;
+    type State = Result<Own>;
 
-    fn state() -> Result<Validator> {
-        validator(T::SCHEMA)
+    fn state() -> Result<Own> {
+        Own::new(T::SCHEMA)
     }
 
     fn schemas(_: bool) -> (Vec<Box<dyn Written>>, Dropped) {
@@ -68,49 +98,99 @@ impl<T: JsonSchemaType + Serialize> Writes<T> for JsonSchema {
         )
     }
 
-    fn write(
-        validator: &Result<Validator>,
-        value: &T,
-        out: &mut Vec<u8>,
-        _: &Limits,
-    ) -> Result<()> {
-        validate(
-            validator.as_ref().map_err(Error::clone)?,
-            &serde_json::to_value(value).map_err(bad_json)?,
-        )?;
-        serde_json::to_writer(out, value).map_err(bad_json)
+    fn write(own: &Result<Own>, value: &T, out: &mut Vec<u8>, _: &Limits) -> Result<()> {
+        let json = serde_json::to_value(value).map_err(bad_json)?;
+        match own.as_ref().map_err(Error::clone)?.objection(&json) {
+            Some(objection) => Err(Error::new(ErrorKind::BadMessage, objection)),
+            None => serde_json::to_writer(out, value).map_err(bad_json),
+        }
+    }
+}
+
+pub struct Reader {
+    own: Option<Own>,
+    /// The writer's schema, unless it is the type's, and its validator once a message has failed.
+    writer: Option<(String, OnceLock<Option<Validator>>)>,
+    has_other_title: bool,
+}
+
+impl Reader {
+    /// Only a message that its writer's own schema refuses is at fault. A schema that cannot be
+    /// compiled, as when it refers to another, shows no such thing.
+    #[cold]
+    fn blame(&self, message: String, datum: &[u8]) -> Error {
+        let is_sound = |(schema, compiled): &(String, OnceLock<Option<Validator>>)| {
+            let compiled = compiled.get_or_init(|| validator(schema).ok());
+            serde_json::from_slice(datum)
+                .is_ok_and(|json| compiled.as_ref().is_none_or(|writer| writer.is_valid(&json)))
+        };
+        let kind = match self.writer.as_ref().is_some_and(is_sound) {
+            false => ErrorKind::BadMessage,
+            true if self.has_other_title => ErrorKind::OtherEvent,
+            true => ErrorKind::ReaderBehind,
+        };
+        Error::new(kind, message)
     }
 }
 
 impl<T: JsonSchemaType + DeserializeOwned> Reads<T> for JsonSchema {
-    type Reader = Option<Validator>;
+    type Reader = Reader;
 
-    fn plan(writer: &RawSchema, _: &dyn Registry, reading: Reading) -> Result<Option<Validator>> {
+    fn plan(writer: &RawSchema, _: &dyn Registry, reading: Reading) -> Result<Reader> {
         require_format(writer, Format::Json)?;
-        if let (Some(theirs), Some(ours)) = (title(&writer.text), title(T::SCHEMA))
-            && letters(&theirs) != letters(&ours)
-        {
-            return Err(Error::new(
-                ErrorKind::BadMessage,
-                format!("the message is a {theirs}, and this deserializer reads {ours}"),
-            ));
-        }
-        reading.validates.then(|| validator(T::SCHEMA)).transpose()
+        let [theirs, ours] = [&writer.text, T::SCHEMA].map(serde_json::from_str::<Value>);
+        Ok(Reader {
+            own: reading.validates.then(|| Own::new(T::SCHEMA)).transpose()?,
+            writer: (theirs.ok() != ours.ok()).then(|| (writer.text.clone(), OnceLock::new())),
+            has_other_title: (title(&writer.text).zip(title(T::SCHEMA)))
+                .is_some_and(|(theirs, ours)| letters(&theirs) != letters(&ours)),
+        })
     }
 
-    fn read(validator: &Option<Validator>, datum: &[u8]) -> Result<T> {
-        if let Some(validator) = validator {
-            validate(validator, &parse(datum)?)?;
+    fn read(reader: &Reader, datum: &[u8]) -> Result<T> {
+        if let Some(own) = &reader.own
+            && let Some(objection) =
+                own.objection(&serde_json::from_slice(datum).map_err(bad_json)?)
+        {
+            return Err(reader.blame(objection, datum));
         }
-        parse(datum)
+        serde_json::from_slice(datum).map_err(|cause| {
+            reader.blame(path_of_mistake::<T>(datum) + &without_data(&cause), datum)
+        })
     }
+
+    fn name() -> Option<&'static str> {
+        Some(T::TITLE)
+    }
+
+    fn is_for_type(reader: &Reader) -> bool {
+        !reader.has_other_title
+    }
+}
+
+/// Keeping the path costs time, so it is found by a second reading.
+#[cold]
+fn path_of_mistake<T: JsonSchemaType + DeserializeOwned>(datum: &[u8]) -> String {
+    let mut json = serde_json::Deserializer::from_slice(datum);
+    let Err(placed) = serde_path_to_error::deserialize::<_, T>(&mut json) else {
+        return String::new();
+    };
+    let path = placed.path().iter().map(|segment| match segment {
+        Segment::Seq { index } => format!("[{index}]"),
+        Segment::Map { key } | Segment::Enum { variant: key } => {
+            format!(".{}", key_unless_data(key, T::SCHEMA))
+        }
+        Segment::Unknown => String::new(),
+    });
+    let path = String::from_iter(path);
+    if path.is_empty() { path } else { format!("{}: ", path.strip_prefix('.').unwrap_or(&path)) }
 }
 
 impl<T: JsonSchemaType + DeserializeOwned> Deserializer<T, JsonSchema> {
     /// Also validates each payload against the type's schema, which can ask more than the type does.
     #[must_use]
     pub fn validating(mut self) -> Self {
-        self.reading.validates = true;
-        self.with_empty_cache()
+        self.settings.reading.validates = true;
+        Self::with(self.settings)
     }
 }

@@ -33,9 +33,7 @@ pub(crate) mod sealed {
         fn is(&self, other: &RawSchema, registry: &dyn Registry) -> Result<bool>;
 
         /// Refuses to join a subject in which it would do harm that the registry does not see.
-        fn check(&self, _subject: &str, _registry: &dyn Registry) -> Result<()> {
-            Ok(())
-        }
+        fn check(&self, subject: &str, registry: &dyn Registry) -> Result<()>;
     }
 
     /// A number that an Avro datum starts with, and that is not sent.
@@ -58,6 +56,11 @@ pub(crate) mod sealed {
 
         /// Appends what follows the id.
         fn write(state: &Self::State, value: &T, out: &mut Vec<u8>, limits: &Limits) -> Result<()>;
+
+        /// How many of those bytes say where the type is in its schema. They stay with the id.
+        fn locator_length() -> usize {
+            0
+        }
     }
 
     /// A deserializer's settings.
@@ -71,7 +74,7 @@ pub(crate) mod sealed {
     pub trait Reads<T> {
         type Reader: Send + Sync + 'static;
 
-        /// A bad message here means that every message of this writer's is bad.
+        /// An error that is not retriable holds for every message of this writer's.
         fn plan(
             writer: &RawSchema,
             registry: &dyn Registry,
@@ -79,6 +82,19 @@ pub(crate) mod sealed {
         ) -> Result<Self::Reader>;
 
         fn read(reader: &Self::Reader, datum: &[u8]) -> Result<T>;
+
+        /// As `read`, where a header has a `locator` after the id.
+        fn read_located(_reader: &Self::Reader, _locator: &[u8], _datum: &[u8]) -> Result<T> {
+            Err(super::bad_header())
+        }
+
+        /// The type's full name, as the record strategies use it.
+        fn name() -> Option<&'static str>;
+
+        /// Whether the writer's schema is for this type, where `plan` takes that of any.
+        fn is_for_type(_reader: &Self::Reader) -> bool {
+            true
+        }
     }
 }
 
@@ -87,12 +103,32 @@ use avro_registry::{Format, RawSchema};
 use crate::error::Result;
 use crate::{Error, ErrorKind};
 
+pub(crate) fn bad_header() -> Error {
+    Error::new(
+        ErrorKind::BadMessage,
+        "the header with the schema's id holds neither an id nor a GUID",
+    )
+}
+
+/// The refusal to register a version that lacks tags, at each of these places.
+fn require_tags(subject: &str, places: Vec<String>) -> Result<()> {
+    if places.is_empty() {
+        return Ok(());
+    }
+    let message = format!(
+        "the schema lacks `confluent:tags` that {subject} has at {}, and registering it would \
+         switch off the rules for them, such as encryption",
+        places.join(", ")
+    );
+    Err(Error::new(ErrorKind::Unregistered, message))
+}
+
 fn require_format(writer: &RawSchema, format: Format) -> Result<()> {
     if writer.format == format {
         return Ok(());
     }
     Err(Error::new(
-        ErrorKind::BadMessage,
+        ErrorKind::ReaderBehind,
         format!(
             "the message is in the format {}, and this deserializer reads {}",
             writer.format.name(),
@@ -104,9 +140,11 @@ fn require_format(writer: &RawSchema, format: Format) -> Result<()> {
 /// A stored schema that does not parse never will, but a reference may be out of reach for a while.
 fn unusable_writer(cause: avro_registry::Error) -> Error {
     match cause.kind() {
-        avro_registry::ErrorKind::Invalid => {
-            Error::caused_by(ErrorKind::BadMessage, "the writer's schema is invalid: ", cause)
-        }
+        avro_registry::ErrorKind::Invalid => Error::caused_by(
+            ErrorKind::Unsupported,
+            "the writer's schema cannot be parsed: ",
+            cause,
+        ),
         _ => cause.into(),
     }
 }

@@ -1,16 +1,16 @@
 //! Protobuf. After the id come the indexes of the message in its file: their count and then each,
 //! as zigzag varints, or for the first message just a zero.
 
-use avro_registry::protobuf::{descriptor, full_name, messages};
+use avro_registry::protobuf::{descriptor, full_name, messages, validator};
 use avro_registry::{ForeignFile, ForeignSchema, Format, RawSchema, Registry};
 use avro_wire::Limits;
 use avro_wire::foreign::{ProtoFile, ProtobufMessage};
 use prost::Message;
 use prost::encoding::{decode_varint, encode_varint};
 
-use super::foreign::Foreign;
-use super::require_format;
+use super::foreign::{Foreign, referred};
 use super::sealed::{Dropped, Reading, Reads, Writes, Written};
+use super::{bad_header, require_format};
 use crate::error::Result;
 use crate::{Error, ErrorKind};
 
@@ -27,6 +27,12 @@ fn write_indexes(indexes: &[usize], out: &mut Vec<u8>) {
             .chain(indexes)
             .for_each(|number| encode_varint(*number as u64 * 2, out)),
     }
+}
+
+fn indexes_as_bytes(indexes: &[usize]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    write_indexes(indexes, &mut bytes);
+    bytes
 }
 
 fn read_indexes(datum: &mut &[u8]) -> Option<Vec<usize>> {
@@ -65,18 +71,26 @@ impl<T: ProtobufMessage + Message> Writes<T> for Protobuf {
         value.encode_raw(out);
         Ok(())
     }
+
+    fn locator_length() -> usize {
+        indexes_as_bytes(T::INDEXES).len()
+    }
 }
 
 pub struct Reader {
     /// The type's indexes in the writer's file, as they are usually written.
     usual: Option<Vec<u8>>,
     messages: Vec<(Vec<usize>, String)>,
+    /// Whether bytes are a value of the writer's own message, if its schema could be linked.
+    is_sound: Option<Box<Validator>>,
 }
+
+type Validator = dyn Fn(&[u8]) -> bool + Send + Sync;
 
 impl<T: ProtobufMessage + Message + Default> Reads<T> for Protobuf {
     type Reader = Reader;
 
-    fn plan(writer: &RawSchema, _: &dyn Registry, _: Reading) -> Result<Reader> {
+    fn plan(writer: &RawSchema, registry: &dyn Registry, _: Reading) -> Result<Reader> {
         require_format(writer, Format::Protobuf)?;
         let file = descriptor(&writer.text).map_err(|cause| {
             Error::caused_by(
@@ -89,12 +103,15 @@ impl<T: ProtobufMessage + Message + Default> Reads<T> for Protobuf {
             .into_iter()
             .map(|(indexes, names)| (indexes, full_name(&file, &names)))
             .collect();
-        let usual = messages.iter().find(|(_, name)| name == T::FULL_NAME).map(|(indexes, _)| {
-            let mut bytes = Vec::new();
-            write_indexes(indexes, &mut bytes);
-            bytes
-        });
-        Ok(Reader { usual, messages })
+        let own = messages.iter().find(|(_, name)| name == T::FULL_NAME);
+        let usual = own.map(|(indexes, _)| indexes_as_bytes(indexes));
+        let is_sound = match validator(writer, T::FULL_NAME, &|each| referred(registry, each)) {
+            Err(cause) if cause.kind() == avro_registry::ErrorKind::Unavailable => {
+                return Err(cause.into());
+            }
+            linked => linked.ok().map(|is_sound| Box::new(is_sound) as _),
+        };
+        Ok(Reader { usual, messages, is_sound })
     }
 
     #[inline]
@@ -103,13 +120,46 @@ impl<T: ProtobufMessage + Message + Default> Reads<T> for Protobuf {
             datum.split_at_checked(usual.len()).filter(|(start, _)| start.iter().eq(usual))
         });
         let body = usual.map_or_else(|| reader.check(datum, T::FULL_NAME), |(_, body)| Ok(body))?;
-        let mut message = T::default();
-        message.merge(body).map_err(|cause| Error::caused_by(ErrorKind::BadMessage, "", cause))?;
-        Ok(message)
+        reader.decode(body)
+    }
+
+    fn read_located(reader: &Reader, locator: &[u8], datum: &[u8]) -> Result<T> {
+        if reader.usual.as_deref() != Some(locator)
+            && !reader.check(locator, T::FULL_NAME)?.is_empty()
+        {
+            return Err(bad_header());
+        }
+        reader.decode(datum)
+    }
+
+    fn name() -> Option<&'static str> {
+        Some(T::FULL_NAME)
+    }
+
+    fn is_for_type(reader: &Reader) -> bool {
+        reader.usual.is_some()
     }
 }
 
 impl Reader {
+    #[inline]
+    fn decode<T: Message + Default>(&self, body: &[u8]) -> Result<T> {
+        let mut message = T::default();
+        message.merge(body).map_err(|cause| self.blame(cause, body))?;
+        Ok(message)
+    }
+
+    /// Only a message that its writer's own schema refuses is at fault.
+    #[cold]
+    fn blame(&self, cause: prost::DecodeError, body: &[u8]) -> Error {
+        let is_bad = self.is_sound.as_ref().is_some_and(|is_sound| !is_sound(body));
+        Error::caused_by(
+            if is_bad { ErrorKind::BadMessage } else { ErrorKind::ReaderBehind },
+            "",
+            cause,
+        )
+    }
+
     /// What follows the indexes, if they are those of the `wanted` message.
     #[cold]
     fn check<'d>(&self, mut datum: &'d [u8], wanted: &str) -> Result<&'d [u8]> {
@@ -117,7 +167,7 @@ impl Reader {
         match self.messages.iter().find(|(known, _)| Some(known) == indexes.as_ref()) {
             Some((_, name)) if name == wanted => Ok(datum),
             Some((_, name)) => Err(Error::new(
-                ErrorKind::BadMessage,
+                ErrorKind::OtherEvent,
                 format!("the message is a {name}, and this deserializer reads {wanted}"),
             )),
             None => Err(Error::new(

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use avro_model::resolution::{dropped_tags, has_tags};
 use avro_model::{Diagnostic, Level, Name, NodeId, Schema, SchemaSet};
 
 use super::judge::{self, Judged};
@@ -18,13 +19,23 @@ pub fn diff(old: &SchemaSet, new: &SchemaSet, level: Level) -> Report {
         .map(|(name, former, schema)| (name, (former.root(), schema.root())))
         .filter(|(_, roots)| compared.insert(*roots))
         .unzip();
-    for (name, comparison) in
-        names.into_iter().zip(level.check_pairs(old.graph(), new.graph(), &roots))
-    {
-        let status =
-            if comparison.is_compatible { Status::Compatible } else { Status::Incompatible };
-        let judged =
-            comparison.findings.into_iter().map(|finding| Judged::at(level, finding)).collect();
+    let comparisons = level.check_pairs(old.graph(), new.graph(), &roots);
+    let (has_tags, mut tagged_places) = (has_tags(old.graph()), HashSet::new());
+    for ((name, comparison), (former, root)) in names.into_iter().zip(comparisons).zip(roots) {
+        let mut tags = if has_tags {
+            dropped_tags(&old.schema(former), &new.schema(root))
+        } else {
+            Vec::new()
+        };
+        let status = if comparison.is_compatible && tags.is_empty() {
+            Status::Compatible
+        } else {
+            Status::Incompatible
+        };
+        // A type that several others contain is reported once.
+        tags.retain(|finding| tagged_places.insert(finding.location.to_string()));
+        let findings = comparison.findings.into_iter().map(|finding| Judged::at(level, finding));
+        let judged = findings.chain(judge::of_tags(tags, None)).collect();
         report.problems.extend(judge::problems(&name, judged, false));
         report.verdicts.push(Verdict { subject: name, level: Some(level), status });
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use avro_model::{Class, Direction, Finding, Level, Schema};
+use avro_model::{Class, Direction, Finding, Level, Rule, Schema};
 
 use super::report::{Outcome, Problem};
 use crate::{Role, Waiver};
@@ -59,6 +59,15 @@ pub(super) fn by_role(
     produced.into_iter().chain(consumed).flatten().collect()
 }
 
+/// A lost tag switches a rule off at any level.
+pub(super) fn of_tags(findings: Vec<Finding>, version: Option<u32>) -> Vec<Judged> {
+    let judged = |mut finding: Finding| {
+        finding.version = version;
+        Judged { finding, fails: true, level: None }
+    };
+    findings.into_iter().map(judged).collect()
+}
+
 /// Removes the findings that are waived, and returns the waivers that cover none.
 pub(super) fn apply_waivers<'w>(
     judged: &mut Vec<Judged>,
@@ -104,6 +113,9 @@ fn problem(
         [first, .., last] => format!("{} versions from {first} to {last}", versions.len()),
     };
     let duty = match (level, finding.direction) {
+        _ if finding.rule == Rule::TagsDropped => {
+            format!("at any level, a new version of {subject} must keep the tags of {others}")
+        }
         (None, _) => {
             format!("as a consumer of {subject}, this schema must read what {others} wrote")
         }

@@ -94,7 +94,23 @@ impl<'c> Check<'c> {
                         self.against_history(subject, schema, live, history, problems)
                     }
                     Typed::Foreign(schema) => {
-                        foreign::online(subject, schema, registry, live, problems)
+                        let (status, level) =
+                            foreign::online(subject, schema, registry, live, problems)?;
+                        let (Status::Compatible, Some(latest)) = (status, history.versions.last())
+                        else {
+                            return Ok((status, level));
+                        };
+                        let dropped =
+                            schema.dropped_tags(&latest.schema, &|each| live.referred(each))?;
+                        let findings = dropped.into_iter().map(|(path, tags)| {
+                            let (tags, at) = (
+                                Vec::from_iter(tags.iter().map(String::as_str)),
+                                &subject.type_location,
+                            );
+                            avro_model::Finding::tags_dropped(path, &tags, at.clone(), at.clone())
+                        });
+                        let judged = judge::of_tags(findings.collect(), Some(latest.number));
+                        Ok((self.settle(subject, judged, false, problems), level))
                     }
                 };
             }
@@ -247,7 +263,10 @@ impl<'c> Check<'c> {
         // Nearly every build has the latest version, which spares parsing the others.
         let has_waivers = self.contract.waivers.iter().any(|waiver| waiver.subject == subject.name);
         let latest = history.versions.last().filter(is_equal);
-        if let (Some(latest), Role::Producer, false) = (latest, subject.role, has_waivers) {
+        let tags = dropped_tags(subject, schema, lock, history);
+        if let (Some(latest), Role::Producer, false) =
+            (latest, subject.role, has_waivers || !tags.is_empty())
+        {
             return Ok((Status::Registered(latest.number), Some(level)));
         }
         let versions = parse(
@@ -281,7 +300,10 @@ impl<'c> Check<'c> {
         }
         let status = self.settle(
             subject,
-            judge::by_role(subject.role, schema, &versions, level),
+            judge::by_role(subject.role, schema, &versions, level)
+                .into_iter()
+                .chain(tags)
+                .collect(),
             equal.is_some(),
             problems,
         );
@@ -324,6 +346,24 @@ impl<'c> Check<'c> {
         let fails = judged.iter().any(|each| each.fails);
         problems.extend(judge::problems(&subject.name, judged, true));
         if fails { Status::Incompatible } else { Status::Compatible }
+    }
+}
+
+/// What `schema` would lose as the next version. One that is there exactly adds none.
+fn dropped_tags(subject: &Subject, schema: &Schema, lock: &Lock, history: &History) -> Vec<Judged> {
+    let parse = |version| lock.parse_version(&subject.name, version).ok();
+    let latest = history.versions.last().filter(|_| subject.role.produces());
+    let Some((number, old)) = latest.and_then(|latest| Some((latest.number, parse(latest)?)))
+    else {
+        return Vec::new();
+    };
+    let findings = avro_model::resolution::dropped_tags(&old, schema);
+    let is_there =
+        || history.versions.iter().filter_map(parse).any(|each| each.to_json() == schema.to_json());
+    if findings.is_empty() || is_there() {
+        Vec::new()
+    } else {
+        judge::of_tags(findings, Some(number))
     }
 }
 

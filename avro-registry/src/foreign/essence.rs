@@ -7,10 +7,10 @@ use protox::prost_reflect::prost_types::{
     DescriptorProto, EnumDescriptorProto, FileDescriptorProto, FileDescriptorSet,
 };
 
-use super::protobuf::is_well_known;
+use super::built_in::is_built_in;
 
 pub(super) fn essence(set: FileDescriptorSet) -> BTreeMap<String, FileDescriptorProto> {
-    let files = set.file.into_iter().filter(|file| !is_well_known(file.name())).map(|mut file| {
+    let files = set.file.into_iter().filter(|file| !is_built_in(file.name())).map(|mut file| {
         file.message_type.iter_mut().for_each(order_message);
         order_enums(&mut file.enum_type);
         file.dependency.sort();

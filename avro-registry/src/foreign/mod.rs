@@ -2,11 +2,13 @@
 //! judge a change.
 
 #[cfg(feature = "protobuf")]
+mod built_in;
+#[cfg(feature = "protobuf")]
 mod essence;
 #[cfg(feature = "protobuf")]
 pub mod protobuf;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use avro_model::{Diagnostic, Json, Source, read_schema_file};
@@ -78,6 +80,23 @@ impl ForeignSchema {
         }
     }
 
+    /// The places that this schema keeps from `old` without some of their tags, each with those.
+    pub fn dropped_tags(
+        &self,
+        old: &RawSchema,
+        referent: Referent<'_>,
+    ) -> Result<Vec<(String, Vec<String>)>> {
+        Ok(match (self.format, old.format) {
+            (Format::Protobuf, Format::Protobuf) => {
+                dropped(&protobuf::registered_tags(old, referent)?, &protobuf::tags(self)?)
+            }
+            (Format::Json, Format::Json) => {
+                dropped(&json_tags(&old.text)?, &json_tags(&self.main().text)?)
+            }
+            _ => Vec::new(),
+        })
+    }
+
     /// The number of the newest live version of `subject` that is this schema.
     pub fn version_in(&self, lock: &Lock, subject: &str) -> Result<Option<u32>> {
         for version in lock.versions(subject).iter().rev() {
@@ -106,9 +125,8 @@ impl ForeignSchema {
                 version: versions.get(name.as_str()).copied(),
             };
             RawSchema {
-                format: self.format,
-                text: file.text.clone(),
                 references: file.imports.iter().map(reference).collect(),
+                ..RawSchema::new(self.format, &file.text)
             }
         };
         for (position, file) in imports.iter().enumerate() {
@@ -126,6 +144,38 @@ impl ForeignSchema {
     }
 }
 
+/// Each place that can have tags, with those that it has.
+type Tags = BTreeMap<String, Vec<String>>;
+
+fn dropped(old: &Tags, new: &Tags) -> Vec<(String, Vec<String>)> {
+    let lacking = |(place, tags): (&String, &Vec<String>)| {
+        let kept = new.get(place)?;
+        let lost = Vec::from_iter(tags.iter().filter(|tag| !kept.contains(tag)).cloned());
+        (!lost.is_empty()).then(|| (place.clone(), lost))
+    };
+    old.iter().filter_map(lacking).collect()
+}
+
+/// Every object of a JSON Schema, by its pointer.
+fn json_tags(text: &str) -> Result<Tags> {
+    let root = Json::from_source(Source::new("the JSON Schema", text))?;
+    let (mut tags, mut pending) = (Tags::new(), vec![("#".to_owned(), &root)]);
+    while let Some((pointer, json)) = pending.pop() {
+        pending.extend(
+            json.items().iter().enumerate().map(|(at, item)| (format!("{pointer}/{at}"), item)),
+        );
+        if let Json::Object(members) = json {
+            pending.extend(members.iter().map(|(key, value)| (format!("{pointer}/{key}"), value)));
+            let listed = json.get("confluent:tags").map_or(&[][..], Json::items);
+            tags.insert(
+                pointer,
+                listed.iter().filter_map(|tag| Some(tag.as_str()?.to_owned())).collect(),
+            );
+        }
+    }
+    Ok(tags)
+}
+
 fn read(file: &Path) -> Result<Source> {
     Ok(read_schema_file(file, &file.to_string_lossy(), &[])?)
 }
@@ -134,11 +184,12 @@ fn sorted(json: Json) -> Json {
     match json {
         Json::Array(items) => Json::Array(items.into_iter().map(sorted).collect()),
         Json::Object(members) => Json::Object(
-            std::collections::BTreeMap::from_iter(members)
+            BTreeMap::from_iter(members)
                 .into_iter()
                 .map(|(key, value)| (key, sorted(value)))
                 .collect(),
         ),
+        Json::Escaped(text) => Json::String(text),
         scalar => scalar,
     }
 }
@@ -154,6 +205,14 @@ mod protobuf {
     }
 
     pub fn load(_: &Path, _: &[PathBuf]) -> Result<ForeignSchema> {
+        is_off()
+    }
+
+    pub fn tags(_: &ForeignSchema) -> Result<Tags> {
+        is_off()
+    }
+
+    pub fn registered_tags(_: &RawSchema, _: Referent<'_>) -> Result<Tags> {
         is_off()
     }
 

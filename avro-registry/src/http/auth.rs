@@ -1,7 +1,5 @@
 //! Credentials, and keeping them out of what is shown.
 
-use std::time::{Duration, Instant};
-
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use reqwest::Url;
@@ -15,7 +13,16 @@ use crate::error::Result;
 pub(super) enum Credentials {
     Basic { user: String, password: String },
     Bearer(String),
-    OAuth { url: Url, id: String, secret: String, scope: Option<String> },
+    OAuth(Grant),
+}
+
+/// What OAuth's client credentials grant takes.
+#[derive(Clone)]
+pub(super) struct Grant {
+    pub url: Url,
+    pub id: String,
+    pub secret: String,
+    pub scope: Option<String>,
 }
 
 /// The `Authorization` of one request.
@@ -54,24 +61,5 @@ impl Authorization {
             .iter()
             .filter(|secret| !secret.is_empty())
             .fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
-    }
-}
-
-/// An OAuth token, and when to get the next.
-pub(super) struct Token {
-    pub authorization: Authorization,
-    pub renew_at: Instant,
-}
-
-impl Token {
-    /// Renews five minutes early, as Java's client does, but not before half the lifetime.
-    pub fn new(token: &str, lifetime_seconds: Option<u32>) -> Result<Self> {
-        const EARLY: Duration = Duration::from_secs(300);
-        let lifetime =
-            lifetime_seconds.map_or(EARLY * 2, |seconds| Duration::from_secs(seconds.into()));
-        Ok(Self {
-            authorization: Authorization::bearer(token)?,
-            renew_at: Instant::now() + lifetime - EARLY.min(lifetime / 2),
-        })
     }
 }

@@ -30,11 +30,6 @@ impl BlockingClient {
         Ok(Self { client: Client::new(config)?, runtime: Some(runtime) })
     }
 
-    /// As [`Client::latest`].
-    pub fn latest(&self, subject: &str) -> Result<Version> {
-        self.wait(self.client.latest(subject))
-    }
-
     /// As [`Client::global_level`].
     pub fn global_level(&self) -> Result<Level> {
         self.wait(self.client.global_level())

@@ -8,7 +8,8 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::config::invalid;
-use super::transport::{Transport, WRONG_SERVER, escape};
+use super::exchange::{WRONG_SERVER, escape};
+use super::transport::Transport;
 use super::{ClientConfig, reply};
 use crate::error::Result;
 use crate::{Error, ErrorKind, RawSchema, Version};
@@ -112,22 +113,56 @@ impl Client {
         .await
     }
 
-    /// The schema with this id. Ids are per context, which `subject` selects.
+    /// The schema with this id. Ids are per context: `subject` names one, or is looked for in each.
     pub async fn schema_by_id(&self, id: u32, subject: Option<&str>) -> Result<RawSchema> {
-        let subject = subject.unwrap_or_default();
-        // Naming the subject itself would miss an id that another subject registered.
-        let qualified = self.qualify(subject);
-        let query = context_of(&qualified)
-            .map(|context| format!("?subject={}", escape(context)))
-            .unwrap_or_default();
-        let mut schema = self.get(&format!("/schemas/ids/{id}{query}"), reply::schema).await?;
-        inherit_context(&mut schema, subject);
-        Ok(schema)
+        let qualified = self.qualify(subject.unwrap_or_default());
+        // Within a context, naming the subject would miss an id that another subject registered.
+        let scope = context_of(&qualified).unwrap_or(&qualified);
+        let query =
+            if scope.is_empty() { String::new() } else { format!("?subject={}", escape(scope)) };
+        self.schema_at(&format!("/schemas/ids/{id}{query}"), subject.unwrap_or_default()).await
     }
 
     /// The schema with this GUID.
     pub async fn schema_by_guid(&self, guid: &str) -> Result<RawSchema> {
-        self.get(&format!("/schemas/guids/{}", path_segment(guid)?), reply::schema).await
+        self.schema_at(&format!("/schemas/guids/{}", path_segment(guid)?), "").await
+    }
+
+    /// The reply's own subject says in which context the schema was found, if it has one.
+    async fn schema_at(&self, target: &str, asked: &str) -> Result<RawSchema> {
+        let read = |json: &Value| Some((reply::schema(json)?, reply::text(&json["subject"])));
+        let (mut schema, found) = self.get(target, read).await?;
+        let found = found.filter(|subject| context_of(subject).is_some());
+        inherit_context(&mut schema, found.as_deref().unwrap_or(asked));
+        Ok(schema)
+    }
+
+    /// As [`Registry::associated_subjects`](crate::Registry::associated_subjects).
+    pub async fn associated_subjects(
+        &self,
+        cluster: Option<&str>,
+        topic: &str,
+        part: &str,
+    ) -> Result<Vec<String>> {
+        let target = format!(
+            "/associations/resources/{}/{}?resourceType=topic&associationType={}",
+            path_segment(cluster.unwrap_or("-"))?,
+            path_segment(topic)?,
+            escape(part)
+        );
+        match self.get(&target, |all| reply::list(all, |one| reply::text(&one["subject"]))).await {
+            Err(error) if error.status() == Some(404) => Ok(Vec::new()),
+            subjects => subjects,
+        }
+    }
+
+    /// False while the registry says that it is still loading, which only Karapace does.
+    pub async fn is_ready(&self) -> Result<bool> {
+        let read = |health: &Value| Some(health["status"]["schema_registry_ready"] != false);
+        match self.get("/_health", read).await {
+            Err(error) if error.kind() != ErrorKind::Unavailable => Ok(true),
+            answer => answer,
+        }
     }
 
     /// The live version of `subject` that is `schema`, if any.

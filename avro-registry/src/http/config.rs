@@ -6,7 +6,7 @@ use std::time::Duration;
 use percent_encoding::percent_decode_str;
 use reqwest::Url;
 
-use super::auth::Credentials;
+use super::auth::{Credentials, Grant};
 use crate::error::Result;
 use crate::{Error, ErrorKind};
 
@@ -23,7 +23,8 @@ use crate::{Error, ErrorKind};
 pub struct ClientConfig {
     pub(super) servers: Vec<Server>,
     pub(super) credentials: Option<Credentials>,
-    pub(super) headers: Vec<(&'static str, String)>,
+    pub(super) cluster_id: Option<String>,
+    pub(super) identity_pool: Option<String>,
     pub(super) context: Option<String>,
     pub(super) ca_pem: Option<Vec<u8>>,
     /// The certificate chain, and its key.
@@ -55,7 +56,8 @@ impl ClientConfig {
                 .map(Server::parse)
                 .collect::<Result<_>>()?,
             credentials: None,
-            headers: Vec::new(),
+            cluster_id: None,
+            identity_pool: None,
             context: None,
             ca_pem: None,
             identity_pem: None,
@@ -99,8 +101,13 @@ impl ClientConfig {
             ));
         }
         self.credentials = credentials.pop().or(self.credentials);
-        if let Some([cluster, pool]) = together(["CLUSTER_ID", "IDENTITY_POOL_ID"])? {
-            self = self.identity_pool(cluster, pool);
+        match (variable("CLUSTER_ID"), variable("IDENTITY_POOL_ID")) {
+            (Some(cluster), None) => self = self.cluster_id(cluster),
+            _ => {
+                if let Some([cluster, pool]) = together(["CLUSTER_ID", "IDENTITY_POOL_ID"])? {
+                    self = self.identity_pool(cluster, pool);
+                }
+            }
         }
         if let Some(file) = variable("CA_FILE") {
             self = self.ca_certificates(read(&file, "CA_FILE")?);
@@ -142,19 +149,20 @@ impl ClientConfig {
         let url = Server::parse(token_url)?.url;
         let (id, secret, scope) =
             (client_id.into(), client_secret.into(), scope.map(str::to_owned));
-        Ok(Self { credentials: Some(Credentials::OAuth { url, id, secret, scope }), ..self })
+        Ok(Self { credentials: Some(Credentials::OAuth(Grant { url, id, secret, scope })), ..self })
     }
 
-    /// Names the cluster and the identity pool, which Confluent Cloud needs beside a token.
+    /// Names the registry's cluster, which Confluent Cloud needs beside a token.
+    #[must_use]
+    pub fn cluster_id(self, cluster: impl Into<String>) -> Self {
+        Self { cluster_id: Some(cluster.into()), ..self }
+    }
+
+    /// As [`ClientConfig::cluster_id`], and names the identity pool, which Confluent Cloud otherwise
+    /// finds by itself.
     #[must_use]
     pub fn identity_pool(self, cluster: impl Into<String>, pool: impl Into<String>) -> Self {
-        Self {
-            headers: vec![
-                ("target-sr-cluster", cluster.into()),
-                ("confluent-identity-pool-id", pool.into()),
-            ],
-            ..self
-        }
+        Self { identity_pool: Some(pool.into()), ..self.cluster_id(cluster) }
     }
 
     /// Puts subjects in this context, unless they name one as in `:.ctx:subject`.

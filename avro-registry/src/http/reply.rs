@@ -1,6 +1,6 @@
 //! The protocol's JSON. Replies keep gaining fields, so unknown ones are ignored.
 
-use avro_model::Level;
+use avro_model::{Json, Level};
 use serde_json::{Value, json};
 
 use crate::{Format, RawSchema, Reference, Version};
@@ -26,6 +26,11 @@ pub(super) fn level(reply: &Value) -> Option<Option<Level>> {
     }
 }
 
+/// A member that is passed on whole. The outer `None` is a wrong reply, and the inner one no member.
+fn kept(member: &Value) -> Option<Option<Json>> {
+    if member.is_null() { Some(None) } else { Json::parse(&member.to_string()).map(Some) }
+}
+
 pub(super) fn schema(reply: &Value) -> Option<RawSchema> {
     let reference = |value: &Value| {
         let version = if value["version"] == -1 { None } else { Some(number(&value["version"])?) };
@@ -43,6 +48,8 @@ pub(super) fn schema(reply: &Value) -> Option<RawSchema> {
         } else {
             list(&reply["references"], reference)?
         },
+        metadata: kept(&reply["metadata"])?,
+        rule_set: kept(&reply["ruleSet"])?,
     })
 }
 
@@ -67,6 +74,11 @@ pub(super) fn request(schema: &RawSchema) -> Value {
             json!({"name": each.name, "subject": each.subject, "version": version})
         };
         body["references"] = schema.references.iter().map(reference).collect();
+    }
+    for (key, member) in [("metadata", &schema.metadata), ("ruleSet", &schema.rule_set)] {
+        if let Some(Ok(member)) = member.as_ref().map(|json| json.to_string().parse()) {
+            body[key] = member;
+        }
     }
     body
 }

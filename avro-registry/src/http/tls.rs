@@ -18,8 +18,8 @@ pub(super) fn configure(config: &ClientConfig) -> Result<TlsConfig> {
     let builder = TlsConfig::builder_with_provider(Arc::clone(&provider))
         .with_safe_default_protocol_versions()
         .map_err(unusable)?;
-    let token_url = if let Some(Credentials::OAuth { url, .. }) = &config.credentials {
-        Some(url)
+    let token_url = if let Some(Credentials::OAuth(grant)) = &config.credentials {
+        Some(&grant.url)
     } else {
         None
     };

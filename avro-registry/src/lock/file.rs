@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
 
-use avro_model::{Diagnostic, Source};
+use avro_model::{Diagnostic, Json, Source};
 use toml_writer::ToTomlValue;
 
 use super::{History, Lock, Origin, checksum};
@@ -13,8 +13,9 @@ use crate::error::Result;
 use crate::table::{self, Item};
 use crate::{Format, RawSchema, Reference, Version};
 
-/// Every release must go on reading each format that an earlier one wrote.
-const FORMAT_VERSION: u32 = 1;
+/// Every release must go on reading each format that an earlier one wrote. Format 1 is
+/// format 2 without its optional keys, which a release that knows only format 1 must not drop.
+const FORMAT_VERSION: u32 = 2;
 const ORIGINS: [(&str, Origin); 2] =
     [("registry", Origin::Registry), ("snapshot", Origin::Snapshot)];
 const REPAIR: &str =
@@ -82,9 +83,9 @@ fn read_lock(top: Item<'_>) -> Option<Lock> {
     let format =
         top.entries().into_iter().find(|(key, ..)| *key == "lock-format").map(|(.., value)| value);
     let format = top.require("lock-format", format)?;
-    if format.number()? != FORMAT_VERSION {
+    if !(1..=FORMAT_VERSION).contains(&format.number()?) {
         return format
-            .reject(format!("this release reads only lock format {FORMAT_VERSION}"), UPGRADE);
+            .reject(format!("this release reads lock formats up to {FORMAT_VERSION}"), UPGRADE);
     }
     let [_, subjects, referenced, end] =
         top.fields(["lock-format", "subject", "referenced", "end"]);
@@ -128,16 +129,19 @@ fn read_lock(top: Item<'_>) -> Option<Lock> {
 
 /// Also returns the `subject`, which only a referenced version has.
 fn read_version(item: Item<'_>) -> Option<(Option<Item<'_>>, Version)> {
-    let [subject, number, id, guid, format, references, sum, text] = item.fields([
-        "subject",
-        "number",
-        "id",
-        "guid",
-        "format",
-        "references",
-        "checksum",
-        "schema",
-    ]);
+    let [subject, number, id, guid, format, references, metadata, rule_set, sum, text] = item
+        .fields([
+            "subject",
+            "number",
+            "id",
+            "guid",
+            "format",
+            "references",
+            "metadata",
+            "rule-set",
+            "checksum",
+            "schema",
+        ]);
     let format = item.require("format", format)?;
     let schema = RawSchema {
         format: Format::from_name(format.string()?)
@@ -149,6 +153,8 @@ fn read_version(item: Item<'_>) -> Option<(Option<Item<'_>>, Version)> {
             .into_iter()
             .map(read_reference)
             .collect::<Option<_>>()?,
+        metadata: metadata.and_then(read_json),
+        rule_set: rule_set.and_then(read_json),
     };
     let sum = item.require("checksum", sum)?;
     if u64::from_str_radix(sum.string()?, 16) != Ok(checksum(&schema)) {
@@ -160,6 +166,10 @@ fn read_version(item: Item<'_>) -> Option<(Option<Item<'_>>, Version)> {
         subject,
         Version { number, id, guid: guid.and_then(Item::string).map(str::to_owned), schema },
     ))
+}
+
+fn read_json(item: Item<'_>) -> Option<Json> {
+    Json::parse(item.string()?).or_else(|| item.reject("this is not JSON", REPAIR))
 }
 
 fn read_reference(item: Item<'_>) -> Option<Reference> {
@@ -220,6 +230,11 @@ fn write_version(
             )?;
         }
         writeln!(f, "]")?;
+    }
+    for (key, json) in [("metadata", &schema.metadata), ("rule-set", &schema.rule_set)] {
+        if let Some(json) = json {
+            writeln!(f, "{key} = {}", json.to_string().to_toml_value())?;
+        }
     }
     writeln!(
         f,

@@ -5,7 +5,7 @@ mod file;
 
 use std::collections::{BTreeMap, HashSet};
 
-use avro_model::{Json, Level, Schema, SchemaSet, Source, crc64_avro};
+use avro_model::{Json, Level, Schema, SchemaLimits, SchemaSet, Source, crc64_avro};
 
 use crate::error::Result;
 use crate::{Error, ErrorKind, Format, RawSchema, Reference, Version};
@@ -113,10 +113,13 @@ impl Lock {
         &history.versions[history.versions.len() - 1]
     }
 
+    /// The newest version that is `schema`. A part of the data contract that it leaves out matches any.
     pub(crate) fn look_up(&self, subject: &str, schema: &RawSchema) -> Option<&Version> {
         let mut schema = schema.clone();
         lay_out(&mut schema);
-        self.versions(subject).iter().rfind(|version| version.schema == schema)
+        self.versions(subject)
+            .iter()
+            .rfind(|version| version.schema == schema.inheriting(&version.schema))
     }
 
     /// These subjects alone, with what they refer to.
@@ -189,7 +192,7 @@ impl Lock {
                 pending.extend(version.schema.references.iter().rev());
             }
         }
-        let set = SchemaSet::parse(sources)?;
+        let set = SchemaSet::parse_with(sources, &SchemaLimits::STORED)?;
         Ok(set.schema(set.roots()[0]))
     }
 
@@ -224,5 +227,8 @@ fn checksum(schema: &RawSchema) -> u64 {
         .references
         .iter()
         .map(|each| format!("{} {} {}\n", each.name, each.subject, each.version.unwrap_or(0)));
-    crc64_avro((references.collect::<String>() + &schema.text).as_bytes())
+    let contract = [("metadata", &schema.metadata), ("rule-set", &schema.rule_set)];
+    let contract =
+        contract.into_iter().filter_map(|(key, json)| Some(format!("{key} {}\n", json.as_ref()?)));
+    crc64_avro((references.chain(contract).collect::<String>() + &schema.text).as_bytes())
 }

@@ -4,69 +4,70 @@ use std::collections::HashMap;
 use std::io::Write;
 
 use avro_model::Schema;
-use avro_registry::{BlockingClient, Registry};
-use avro_wire::confluent::{self, SchemaId};
+use avro_registry::{Access, BlockingClient};
+use avro_wire::__private::Extent;
+use avro_wire::confluent::{self, OTHER_FRAMINGS, SchemaId, ZERO_ID_HINT};
 use avro_wire::json::Transcoder;
 use avro_wire::{ErrorKind, ToAvro, single_object};
 
+use super::padding::{self, Gap};
 use super::stream::Stream;
-use super::{Out, Result, Stop, bad_data, no_schema, open, print_container, to_stdout, transcoder};
+use super::{
+    Faults, Named, Out, Result, Stop, bad_data, no_schema, open, open_container, print_records,
+    to_stdout, transcoder,
+};
 use crate::arguments::{Data, Framing};
 use crate::failure;
 
 pub fn decode(data: &Data) -> crate::Result<()> {
-    to_stdout(|out| {
+    to_stdout(|out, faults| {
         let named = data.schema()?;
         let mut input = Stream::new(open(&data.input)?);
         let framing = match data.framing {
             Some(framing) => framing,
             None => implied_framing(data, named.as_ref(), &mut input)?,
         };
-        if framing == Framing::Container {
-            if named.is_some() {
-                return Err(failure(
-                    "bad-framing",
-                    "a container file has its own schema",
-                    "name no other",
-                )
-                .into());
+        match (framing, &named) {
+            (Framing::Container, None) => {
+                let reader = open_container(input, "the input", data.limits)?;
+                let transcoder = transcoder(&reader.header().schema, data.plain, data.limits);
+                return print_records(reader, &transcoder, "the input", out, faults);
             }
-            return print_container(input, "the input", data.plain, false, out);
+            (Framing::Container, Some(_)) => {
+                let error =
+                    failure("bad-framing", "a container file has its own schema", "name no other");
+                return Err(error.into());
+            }
+            (Framing::Confluent, _) | (_, Some(Named { registered: None, .. })) => {}
+            (_, Some(Named { registered: Some(schema), .. })) => {
+                data.require_no_rule(schema, Access::Read)?
+            }
+            (_, None) => return Err(no_schema().into()),
         }
-        if named.is_none() && framing != Framing::Confluent {
-            return Err(no_schema().into());
-        }
-        let named = named.filter(|_| framing != Framing::Confluent || !data.schema.is_empty());
-        Messages {
-            data,
-            framing,
-            named: named.map(|(schema, id)| (transcoder(&schema, data.plain), schema, id)),
-            registry: None,
-            fetched: HashMap::new(),
-        }
-        .print(&mut input, out)
+        let named =
+            named.filter(|named| framing != Framing::Confluent || named.registered.is_none());
+        let own = named.map(|named| named.schema);
+        Messages { data, framing, own, registry: None, writers: HashMap::new() }
+            .print(&mut input, out, faults)
     })
 }
 
 /// Bare data can start with anything, and framed data read as bare would give invented records.
-fn implied_framing(
-    data: &Data,
-    named: Option<&(Schema, Option<u32>)>,
-    input: &mut Stream,
-) -> Result<Framing> {
+fn implied_framing(data: &Data, named: Option<&Named>, input: &mut Stream) -> Result<Framing> {
     Ok(match named {
         _ if input.starts_with(b"Obj\x01")? => Framing::Container,
-        Some((schema, _)) if input.starts_with(&single_object::prefix(schema))? => {
+        Some(named) if input.starts_with(&single_object::prefix(&named.schema))? => {
             Framing::SingleObject
         }
-        Some((_, None)) if data.registry.is_none() => {
-            if input.starts_with(&[0, 0])? || input.starts_with(&[0xc3, 1])? {
-                return Err(failure(
-                    "bad-framing",
-                    "the input starts as a framed message does",
-                    "pass `--framing`, which may be `bare`",
-                )
-                .into());
+        Some(Named { id: None, .. }) if data.registry.is_none() => {
+            for (start, framing) in
+                OTHER_FRAMINGS.into_iter().chain([(&[0, 0][..], "Confluent's framing")])
+            {
+                if input.starts_with(start)? {
+                    let message = format!("the input starts as {framing} does");
+                    let help = "pass `--framing`, which may be `bare`";
+                    return Err(failure("bad-framing", message, help).into());
+                }
             }
             Framing::Bare
         }
@@ -74,55 +75,64 @@ fn implied_framing(
     })
 }
 
-/// Whether more input could cure `error`. A count that exceeds the input so far is a limit's error.
-fn may_be_incomplete(message: &[u8], error: &avro_wire::Error) -> bool {
-    /// A magic byte and a GUID.
-    const LONGEST_PREFIX: usize = 17;
-    /// No message within the limits is longer.
-    const LONGEST: usize = 256 << 20;
-    let wants_more = matches!(error.kind(), ErrorKind::Truncated | ErrorKind::Limit);
-    message.len() < if wants_more { LONGEST } else { LONGEST_PREFIX }
+/// What reads the messages of one id.
+struct Writer {
+    schema: Schema,
+    transcoder: Transcoder,
+    extent: Extent,
+    takes_no_bytes: bool,
+}
+
+/// What came of the bytes at hand.
+enum Outcome {
+    /// A message of this length was printed.
+    Printed(usize),
+    /// The message has this length, and a wrong value in it.
+    Wrong(usize, avro_wire::Error),
+    Unreadable(avro_wire::Error),
+    Incomplete,
 }
 
 struct Messages<'m> {
     data: &'m Data,
     framing: Framing,
-    named: Option<(Transcoder, Schema, Option<u32>)>,
+    /// The schema of every message, unless their ids are to say.
+    own: Option<Schema>,
     registry: Option<BlockingClient>,
-    fetched: HashMap<SchemaId, (Transcoder, Schema)>,
+    writers: HashMap<Option<SchemaId>, Writer>,
 }
 
 impl Messages<'_> {
-    fn print(&mut self, input: &mut Stream, out: &mut Out) -> Result {
-        let (mut line, mut has_ended) = (String::new(), false);
+    fn print(&mut self, input: &mut Stream, out: &mut Out, faults: &mut Faults) -> Result {
+        let (mut has_ended, mut follows_message) = (false, false);
         loop {
-            let rest = input.rest();
-            // Console tools put a newline after each message, and no framing starts with one.
-            let length = match rest {
-                [] if has_ended => return Ok(()),
-                [] => None,
-                [b'\n', ..] if self.framing != Framing::Bare => Some(1),
-                _ => match self.one(rest, has_ended, &mut line)? {
-                    Ok(0) => {
-                        return Err(failure(
-                            "bad-data",
-                            "there is input, but the schema's values take no bytes",
-                            "check the schema",
-                        )
-                        .into());
+            let (rest, is_framed) = (input.rest(), self.framing != Framing::Bare);
+            let is_known = |id| self.writers.contains_key(&Some(SchemaId::Id(id)));
+            let gap = match follows_message && is_framed {
+                true => padding::after_message(rest, has_ended, is_known),
+                false => Gap::Padding(0),
+            };
+            let place = || format!("the message at byte {}", input.offset());
+            let length = match (rest, gap) {
+                ([], _) if has_ended => return Ok(()),
+                ([], _) | (_, Gap::Unknown) => None,
+                (_, Gap::Padding(zeros @ 1..)) => Some((zeros, false)),
+                // Console tools put a newline after each message, and no framing starts with one.
+                ([b'\n', ..], _) if is_framed => Some((1, false)),
+                _ => match self.one(rest, has_ended, out)? {
+                    Outcome::Printed(length) => Some((length, true)),
+                    Outcome::Wrong(length, error) => {
+                        faults.add(&place(), &error).map(|()| Some((length, true)))?
                     }
-                    Ok(length) => writeln!(out, "{line}").map(|()| Some(length))?,
-                    Err(error) if !has_ended && may_be_incomplete(rest, &error) => None,
-                    Err(error) => {
-                        return Err(bad_data(
-                            &format!("the message at byte {}", input.offset()),
-                            &error,
-                        ));
-                    }
+                    Outcome::Unreadable(error) => return Err(bad_data(&place(), &error)),
+                    Outcome::Incomplete => None,
                 },
             };
             match length {
-                Some(length) => input.advance(length),
+                Some((length, is_message)) => {
+                    input.advance(length);
+                    follows_message = is_message;
+                }
                 None => {
                     out.flush()?;
                     has_ended = !input.fill()?;
@@ -131,62 +141,101 @@ impl Messages<'_> {
         }
     }
 
-    /// Puts the first message's JSON into `line`, and returns its length. The inner error is the data's.
-    fn one(
-        &mut self,
-        bytes: &[u8],
-        has_ended: bool,
-        line: &mut String,
-    ) -> Result<std::result::Result<usize, avro_wire::Error>> {
-        let wrong_schema = |found: String| {
-            Stop::from(failure(
-                "bad-data",
-                format!("a message has the schema with the {found}, and not the one that is named"),
-                "name that schema",
-            ))
-        };
+    /// Prints the first message.
+    fn one(&mut self, bytes: &[u8], has_ended: bool, out: &mut Out) -> Result<Outcome> {
+        /// A magic byte and a GUID.
+        const LONGEST_PREFIX: usize = 17;
         let split = match self.framing {
             Framing::Confluent => SchemaId::split(bytes).map(|(id, datum)| (Some(id), None, datum)),
             Framing::SingleObject => single_object::split(bytes)
                 .map(|(fingerprint, datum)| (None, Some(fingerprint), datum)),
             _ => Ok((None, None, bytes)),
         };
-        let Ok((id, fingerprint, datum)) = split else { return Ok(split.map(|_| 0)) };
-        let (transcoder, schema) = match (&self.named, id, fingerprint) {
-            (Some((_, _, Some(named))), Some(id), _) if id != SchemaId::Id(*named) => {
-                return Err(wrong_schema(id.to_string()));
-            }
-            (Some((_, schema, _)), _, Some(fingerprint)) if fingerprint != schema.fingerprint() => {
-                return Err(wrong_schema(format!("fingerprint {fingerprint:016x}")));
-            }
-            (Some((transcoder, schema, _)), ..) => (transcoder, schema),
-            (None, Some(id), _) => self.fetch(id)?,
-            (None, None, _) => return Err(no_schema().into()),
+        let (id, fingerprint, datum) = match split {
+            Err(_) if !has_ended && bytes.len() < LONGEST_PREFIX => return Ok(Outcome::Incomplete),
+            Err(error) => return Ok(Outcome::Unreadable(error)),
+            Ok(parts) => parts,
         };
-        line.clear();
-        if id.is_some() && confluent::omits_length(schema) {
-            // Nothing but the end of the input ends such a message.
-            let whole = if has_ended { datum.to_avro() } else { Ok(Vec::new()) };
-            return Ok(
-                whole.and_then(|whole| transcoder.write_json(&whole, line).map(|_| bytes.len()))
-            );
+        let (limits, is_framed) = (self.data.limits, self.framing != Framing::Bare);
+        let Writer { schema, transcoder, extent, takes_no_bytes } = self.writer(id)?;
+        if let Some(other) = fingerprint.filter(|found| *found != schema.fingerprint()) {
+            return Err(wrong_schema(&format!("fingerprint {other:016x}")));
         }
-        Ok(transcoder.write_json(datum, line).map(|rest| bytes.len() - rest.len()))
+        let printed = if id.is_some() && confluent::omits_length(schema) {
+            // Nothing but the end of the input ends such a message.
+            if !has_ended && bytes.len() < limits.max_memory {
+                return Ok(Outcome::Incomplete);
+            }
+            datum.to_avro().and_then(|whole| transcoder.write_line(&whole, out).map(|_| &[][..]))
+        } else if !is_framed && *takes_no_bytes {
+            let message = "there is input, but the schema's values take no bytes";
+            return Err(failure("bad-data", message, "check the schema").into());
+        } else {
+            transcoder.write_line(datum, out)
+        };
+        Ok(match printed {
+            Ok(rest) => Outcome::Printed(bytes.len() - rest.len()),
+            Err(error) if error.io_kind().is_some() => Outcome::Unreadable(error),
+            Err(error) => match extent.after(datum, &limits.get()) {
+                // The next message's own prefix will show that this one ended here.
+                Ok(rest) if is_framed => Outcome::Wrong(bytes.len() - rest.len(), error),
+                // A count that exceeds the input so far is a limit's error.
+                Err(cut)
+                    if matches!(cut.kind(), ErrorKind::Truncated | ErrorKind::Limit)
+                        && !has_ended
+                        && bytes.len() < limits.max_memory =>
+                {
+                    Outcome::Incomplete
+                }
+                _ => Outcome::Unreadable(error),
+            },
+        })
     }
 
-    fn fetch(&mut self, id: SchemaId) -> crate::Result<(&Transcoder, &Schema)> {
-        if !self.fetched.contains_key(&id) {
-            let registry = match &mut self.registry {
-                Some(registry) => registry,
-                unset => unset.insert(self.data.connect()?),
-            };
-            let schema = registry.parse(&match id {
-                SchemaId::Id(id) => registry.schema_by_id(id, None)?,
-                SchemaId::Guid(guid) => registry.schema_by_guid(&guid.to_string())?,
-            })?;
-            self.fetched.insert(id, (transcoder(&schema, self.data.plain), schema));
+    fn writer(&mut self, id: Option<SchemaId>) -> Result<&Writer> {
+        if !self.writers.contains_key(&id) {
+            let schema = self.schema_of(id)?;
+            let transcoder = transcoder(&schema, self.data.plain, self.data.limits);
+            let extent = Extent::new(&schema);
+            let takes_no_bytes = extent.after(&[], &self.data.limits.get()).is_ok();
+            self.writers.insert(id, Writer { schema, transcoder, extent, takes_no_bytes });
         }
-        let (transcoder, schema) = &self.fetched[&id];
-        Ok((transcoder, schema))
+        Ok(&self.writers[&id])
     }
+
+    fn schema_of(&mut self, id: Option<SchemaId>) -> Result<Schema> {
+        let (data, own) = (self.data, self.own.as_ref());
+        let Some(id) = id else { return Ok(own.ok_or_else(no_schema)?.clone()) };
+        let named = data.id.map(SchemaId::Id);
+        if id == SchemaId::Id(0) && named != Some(id) {
+            let help = format!(
+                "{ZERO_ID_HINT}. After a padded message, it needs a newline to show where the \
+                 next starts. If it is really 0, pass `--id 0`"
+            );
+            return Err(failure("bad-framing", "a message has the id 0", help).into());
+        }
+        match own {
+            Some(_) if named.is_some_and(|named| named != id) => Err(wrong_schema(&id.to_string())),
+            Some(own) if data.registry.is_none() && self.writers.is_empty() => Ok(own.clone()),
+            Some(_) if data.registry.is_none() => Err(failure(
+                "wrong-schema",
+                format!("a message has the {id}, so not all have the same schema as the first"),
+                "pass `--registry`, to look the ids up",
+            )
+            .into()),
+            _ => {
+                let registry = match &mut self.registry {
+                    Some(registry) => registry,
+                    unset => unset.insert(data.connect()?),
+                };
+                Ok(data.registered(registry, id, Access::Read, own)?)
+            }
+        }
+    }
+}
+
+fn wrong_schema(found: &str) -> Stop {
+    let message =
+        format!("a message has the schema with the {found}, and not the one that is named");
+    failure("wrong-schema", message, "name that schema").into()
 }

@@ -1,18 +1,28 @@
-//! `encode`: lines of JSON to Avro.
+//! `encode`: JSON values to Avro.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::Write;
 
+use avro_model::{Kind, NodeId, Schema};
+use avro_registry::Access;
 use avro_wire::confluent::{self, SchemaId};
 use avro_wire::container::Options;
 use avro_wire::single_object;
 
-use super::{Result, bad_data, no_schema, open, to_stdout, transcoder};
+use super::values::Values;
+use super::{Named, Stop, bad_data, no_schema, open, to_stdout, transcoder};
 use crate::arguments::{Encode, Framing};
 use crate::failure;
 
 pub fn encode(request: &Encode) -> crate::Result<()> {
     let data = &request.data;
-    let (schema, id) = data.schema()?.ok_or_else(no_schema)?;
+    let Named { schema, id, registered } = data.schema()?.ok_or_else(no_schema)?;
+    match (registered, id) {
+        (Some(registered), _) => data.require_no_rule(&registered, Access::Write)?,
+        (None, Some(id)) if data.registry.is_some() => {
+            data.registered(&data.connect()?, SchemaId::Id(id), Access::Write, Some(&schema))?;
+        }
+        _ => {}
+    }
     let implied = if request.codec.is_some() {
         Framing::Container
     } else if id.is_some() {
@@ -21,7 +31,7 @@ pub fn encode(request: &Encode) -> crate::Result<()> {
         Framing::Bare
     };
     let (transcoder, framing, mut prefix) =
-        (transcoder(&schema, data.plain), data.framing.unwrap_or(implied), Vec::new());
+        (transcoder(&schema, data.plain, data.limits), data.framing.unwrap_or(implied), Vec::new());
     match (framing, id) {
         _ if request.codec.is_some() && framing != Framing::Container => {
             return Err(failure(
@@ -41,50 +51,53 @@ pub fn encode(request: &Encode) -> crate::Result<()> {
         (Framing::SingleObject, _) => prefix.extend(single_object::prefix(&schema)),
         _ => {}
     }
-    to_stdout(|out| {
-        let mut input = BufReader::with_capacity(64 << 10, open(&data.input)?);
+    to_stdout(|out, _| {
+        let mut input =
+            Values::new(open(&data.input)?, !can_be_array(&schema), data.limits.max_memory);
         if framing == Framing::Container {
             let failed = |error| bad_data("the output", &error);
             let mut writer = Options::new()
                 .codec(request.codec.unwrap_or_default())
+                .limits(data.limits.get())
                 .create_generic(&schema, out)
                 .map_err(failed)?;
-            let appended = each_line(&mut input, |line, _| writer.append_json(&transcoder, line));
-            return appended.and(writer.finish().map(drop).map_err(failed));
+            let mut append = || {
+                while let Some((json, line)) = input.next()? {
+                    writer.append_json(&transcoder, json).map_err(|error| on_line(line, error))?;
+                }
+                Ok(())
+            };
+            return append().and(writer.finish().map(drop).map_err(failed));
         }
         let (mut message, omits_length) =
             (Vec::new(), framing == Framing::Confluent && confluent::omits_length(&schema));
-        each_line(&mut input, |line, is_last_so_far| {
+        while let Some((json, line)) = input.next()? {
             message.clone_from(&prefix);
-            transcoder.write_avro(line, &mut message)?;
+            transcoder.write_avro(json, &mut message).map_err(|error| on_line(line, error))?;
             if omits_length {
-                confluent::remove_number(&mut message, prefix.len())?;
+                confluent::remove_number(&mut message, prefix.len())
+                    .map_err(|error| on_line(line, error))?;
             }
             message.extend(request.delimiter.bytes());
-            Ok(out
-                .write_all(&message)
-                .and_then(|()| if is_last_so_far { out.flush() } else { Ok(()) })?)
-        })
+            out.write_all(&message)?;
+            if input.is_drained() {
+                out.flush()?;
+            }
+        }
+        Ok(())
     })
 }
 
-/// `handle` also learns whether reading on would wait.
-fn each_line(
-    input: &mut BufReader<impl Read>,
-    mut handle: impl FnMut(&str, bool) -> std::result::Result<(), avro_wire::Error>,
-) -> Result {
-    /// As the transcoder's limit, so that it refuses what is longer.
-    const LONGEST: u64 = (256 << 20) + 1;
-    let mut line = String::new();
-    for number in 1.. {
-        line.clear();
-        let handled = match input.by_ref().take(LONGEST).read_line(&mut line) {
-            Ok(0) => break,
-            Ok(_) if line.trim_start_matches('\u{feff}').trim().is_empty() => Ok(()),
-            Ok(_) => handle(line.trim_end_matches(['\r', '\n']), input.buffer().is_empty()),
-            Err(cause) => Err(cause.into()),
-        };
-        handled.map_err(|error| bad_data(&format!("line {number}"), &error.without_place()))?;
+fn can_be_array(schema: &Schema) -> bool {
+    let is_array = |id: &NodeId| matches!(schema.graph()[*id].kind, Kind::Array(_));
+    match &schema.graph()[schema.root()].kind {
+        Kind::Union(branches) => branches.iter().any(is_array),
+        _ => is_array(&schema.root()),
     }
-    Ok(())
+}
+
+/// The error of the value that starts on the line `first`.
+fn on_line(first: usize, error: avro_wire::Error) -> Stop {
+    let line = first + error.line().unwrap_or(1) - 1;
+    bad_data(&format!("line {line}"), &error.without_place())
 }

@@ -2,14 +2,17 @@
 
 mod decode;
 mod encode;
+mod padding;
 mod stream;
+mod values;
 
 use std::fs::File;
 use std::io::{self, BufWriter, Read, StdoutLock, Write};
 use std::path::Path;
 
-use avro_model::{Diagnostic, Json, Schema, SchemaLimits, SchemaSet, closest};
-use avro_registry::{BlockingClient, Registry};
+use avro_model::{Diagnostic, Json, Schema, SchemaSet, closest};
+use avro_registry::{Access, BlockingClient, RawSchema, Registry};
+use avro_wire::confluent::SchemaId;
 use avro_wire::container::GenericReader;
 use avro_wire::json::Transcoder;
 pub use decode::decode;
@@ -17,6 +20,7 @@ pub use encode::encode;
 
 use crate::arguments::{Cat, Data, connect};
 use crate::failure;
+use crate::limits::ValueLimits;
 
 /// Why a command stopped early.
 enum Stop {
@@ -42,16 +46,59 @@ impl From<io::Error> for Stop {
 fn bad_data(place: &str, error: &avro_wire::Error) -> Stop {
     match error.io_kind() {
         Some(io::ErrorKind::BrokenPipe) => Stop::Closed,
-        _ => Stop::Failed(Diagnostic::error("bad-data", format!("{place}: {error}")).into()),
+        _ => Stop::Failed(diagnostic(place, error).into()),
+    }
+}
+
+/// Users see their own input here, so the error quotes it.
+fn diagnostic(place: &str, error: &avro_wire::Error) -> Diagnostic {
+    Diagnostic::error("bad-data", format!("{place}: {}", error.clone().quoting_data()))
+}
+
+/// The errors of records that a command went on after. It fails with them at its end.
+#[derive(Default)]
+struct Faults {
+    first: Vec<Diagnostic>,
+    others: usize,
+}
+
+impl Faults {
+    fn add(&mut self, place: &str, error: &avro_wire::Error) -> Result {
+        const SHOWN: usize = 20;
+        if error.io_kind().is_some() {
+            return Err(bad_data(place, error));
+        }
+        if self.first.len() == SHOWN {
+            // The last one stays, because it may be the damage that ended the input.
+            self.first.pop();
+            self.others += 1;
+        }
+        self.first.push(diagnostic(place, error));
+        Ok(())
+    }
+
+    fn conclude(self, ending: Result) -> Result {
+        let Self { first: mut all, others } = self;
+        if others > 0 {
+            all.push(Diagnostic::error("bad-data", format!("{others} more records are wrong")));
+        }
+        match ending {
+            Err(Stop::Failed(error)) => all.extend_from_slice(error.diagnostics()),
+            ending if all.is_empty() => return ending,
+            _ => {}
+        }
+        Err(Stop::Failed(all.into()))
     }
 }
 
 type Out = BufWriter<StdoutLock<'static>>;
 
 /// What came before a failure is still written.
-fn to_stdout(command: impl FnOnce(&mut Out) -> Result) -> crate::Result<()> {
-    let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
-    match command(&mut out).and(out.flush().map_err(Stop::from)) {
+fn to_stdout(command: impl FnOnce(&mut Out, &mut Faults) -> Result) -> crate::Result<()> {
+    let (mut out, mut faults) =
+        (BufWriter::with_capacity(64 << 10, io::stdout().lock()), Faults::default());
+    let ending = command(&mut out, &mut faults).and(out.flush().map_err(Stop::from));
+    match faults.conclude(ending) {
         Err(Stop::Failed(error)) => Err(error),
         _ => Ok(()),
     }
@@ -66,55 +113,77 @@ fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
     ))
 }
 
-fn transcoder(schema: &Schema, is_plain: bool) -> Transcoder {
-    if is_plain { Transcoder::plain(schema) } else { Transcoder::new(schema) }
+fn transcoder(schema: &Schema, is_plain: bool, limits: ValueLimits) -> Transcoder {
+    let transcoder = if is_plain { Transcoder::plain(schema) } else { Transcoder::new(schema) };
+    transcoder.with_limits(limits.get())
 }
 
 pub fn cat(request: &Cat) -> crate::Result<()> {
-    to_stdout(|out| {
+    to_stdout(|out, faults| {
         request.files.iter().try_for_each(|path| {
-            print_container(
-                open(path)?,
-                &path.display().to_string(),
-                request.plain,
-                request.schema,
-                out,
-            )
+            let name = path.display().to_string();
+            let reader = open_container(open(path)?, &name, request.limits)?;
+            if request.schema {
+                return Ok(
+                    out.write_all(Json::lay_out(&reader.header().schema.to_json()).as_bytes())?
+                );
+            }
+            let transcoder = transcoder(&reader.header().schema, request.plain, request.limits);
+            print_records(reader, &transcoder, &name, out, faults)
         })
     })
 }
 
-fn print_container(
-    stream: impl Read,
+fn open_container<R: Read>(stream: R, name: &str, limits: ValueLimits) -> Result<GenericReader<R>> {
+    GenericReader::with_limits(stream, limits.get()).map_err(|error| bad_data(name, &error))
+}
+
+fn print_records(
+    mut reader: GenericReader<impl Read>,
+    transcoder: &Transcoder,
     name: &str,
-    is_plain: bool,
-    schema_only: bool,
     out: &mut Out,
+    faults: &mut Faults,
 ) -> Result {
-    let mut reader = GenericReader::new(stream).map_err(|error| bad_data(name, &error))?;
-    if schema_only {
-        return Ok(out.write_all(Json::lay_out(&reader.header().schema.to_json()).as_bytes())?);
+    loop {
+        match reader.write_line(transcoder, out) {
+            Ok(true) => {}
+            Ok(false) => return Ok(()),
+            Err(error) => faults.add(name, &error)?,
+        }
     }
-    let (transcoder, mut line) = (transcoder(&reader.header().schema, is_plain), String::new());
-    while reader.read_json(&transcoder, &mut line).map_err(|error| bad_data(name, &error))? {
-        writeln!(out, "{line}")?;
-        line.clear();
-    }
-    Ok(())
+}
+
+/// The schema that the arguments name.
+struct Named {
+    schema: Schema,
+    id: Option<u32>,
+    /// As the registry has it, if it is from there.
+    registered: Option<RawSchema>,
 }
 
 impl Data {
+    /// `--registry` takes an optional URL, and so also takes a file that follows it.
+    pub fn settle_registry(&mut self) -> crate::Result<()> {
+        let Some(value) = &mut self.registry else { return Ok(()) };
+        let is_input = |value: &mut String| {
+            self.input == Path::new("-") && (value == "-" || Path::new(value).exists())
+        };
+        if let Some(file) = value.take_if(is_input) {
+            self.input = file.into();
+        }
+        // Input without a message would otherwise hide a wrong setting.
+        self.connect().map(drop)
+    }
+
     fn connect(&self) -> crate::Result<BlockingClient> {
         connect(self.registry.clone().flatten().as_deref())
     }
 
-    /// The schema that the arguments name, and its id if that is known.
-    fn schema(&self) -> crate::Result<Option<(Schema, Option<u32>)>> {
+    fn schema(&self) -> crate::Result<Option<Named>> {
         if !self.schema.is_empty() {
-            return Ok(Some((
-                self.pick(&SchemaSet::load(&self.schema, &SchemaLimits::default())?)?,
-                self.id,
-            )));
+            let schema = self.pick(&SchemaSet::load(&self.schema, &self.text_limits.get())?)?;
+            return Ok(Some(Named { schema, id: self.id, registered: None }));
         }
         let (raw, id, registry) = match (&self.subject, self.id) {
             (None, None) => return Ok(None),
@@ -125,7 +194,38 @@ impl Data {
                 .connect()
                 .and_then(|registry| Ok((registry.schema_by_id(id, None)?, id, registry)))?,
         };
-        Ok(Some((registry.parse(&raw)?, Some(id))))
+        Ok(Some(Named { schema: registry.parse(&raw)?, id: Some(id), registered: Some(raw) }))
+    }
+
+    /// The schema of an id, unless a rule stands in the way, or it is not the one of `--schema`.
+    fn registered(
+        &self,
+        registry: &BlockingClient,
+        id: SchemaId,
+        access: Access,
+        own: Option<&Schema>,
+    ) -> crate::Result<Schema> {
+        let raw = match id {
+            SchemaId::Id(id) => registry.schema_by_id(id, self.subject.as_deref())?,
+            SchemaId::Guid(guid) => registry.schema_by_guid(&guid.to_string())?,
+        };
+        self.require_no_rule(&raw, access)?;
+        let schema = registry.parse(&raw)?;
+        if own.is_some_and(|own| *own != schema) {
+            return Err(failure(
+                "wrong-schema",
+                format!("the registry's schema with the {id} is not the one that `--schema` names"),
+                "leave out `--schema`, to use the registry's",
+            ));
+        }
+        Ok(schema)
+    }
+
+    fn require_no_rule(&self, schema: &RawSchema, access: Access) -> crate::Result<()> {
+        schema.require_no_rule(access, &self.ignore_rule).map_err(|refusal| {
+            let help = "use a client that runs it, or go on without it: `--ignore-rule NAME`";
+            refusal.diagnostics()[0].clone().help(help).into()
+        })
     }
 
     fn pick(&self, schemas: &SchemaSet) -> crate::Result<Schema> {

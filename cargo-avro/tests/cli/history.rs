@@ -137,3 +137,14 @@ fn no_format_lets_a_schema_or_its_name_give_commands_to_a_log() {
         }
     }
 }
+
+#[test]
+fn the_alias_that_a_finding_suggests_mends_it() {
+    let shop = Shop::new("");
+    let record = |name: &str| format!(r#"{{"type": "record", {name}, "fields": []}}"#);
+    shop.write("old.avsc", &record(r#""name": "r2""#))
+        .write("new.avsc", &record(r#""name": "a.File""#));
+    shop.run("diff old.avsc new.avsc").expect(1, &[r#""aliases": [".r2"]"#]);
+    shop.write("new.avsc", &record(r#""name": "a.File", "aliases": [".r2"]"#));
+    shop.run("diff old.avsc new.avsc").expect(0, &[]);
+}

@@ -204,3 +204,41 @@ fn a_version_beyond_the_level_need_not_be_avro_and_a_dry_run_asks_the_server() {
     });
     shop.online(&double.url, "register --dry-run").expect(1, &["would refuse orders-value"]);
 }
+
+#[test]
+fn dropping_a_tag_needs_a_waiver_at_any_level_and_in_every_format() {
+    let tagged = r#"{"name": "amount", "type": "int", "confluent:tags": ["PII"]}"#;
+    let proto = |field: &str| {
+        format!("syntax = 'proto3'; import 'confluent/meta.proto'; message Order {{ {field}; }}")
+    };
+    for (file, old, new, path) in [
+        ("order.avsc", order(&[tagged]), order(&[AMOUNT]), "Order.amount"),
+        (
+            "order.proto",
+            proto("string ssn = 1 [(confluent.field_meta).tags = 'PII']"),
+            proto("string social = 1"),
+            "Order.1",
+        ),
+        (
+            "order.schema.json",
+            json!({"properties": {"ssn": {"confluent:tags": ["PII"]}}}).to_string(),
+            json!({"properties": {"ssn": {}}}).to_string(),
+            "#/properties/ssn",
+        ),
+    ] {
+        let (double, shop) = (Double::start(Product::Confluent), Shop::new(""));
+        let contract = format!("subjects.s = {{ type = '{file}', new = true, level = 'NONE' }}\n");
+        shop.write("avro.toml", &contract).write(&format!("schemas/{file}"), &old);
+        shop.online(&double.url, "register").expect(0, &["version 1"]);
+        shop.write(&format!("schemas/{file}"), &new);
+        for command in ["check --registry", "register"] {
+            shop.online(&double.url, command).expect(1, &["tags-dropped", path, "PII"]);
+        }
+        let waiver = format!(
+            "[[waivers]]\nsubject = 's'\nrule = 'tags-dropped'\npath = '{path}'\nversion = 1\nreason = 'Public.'"
+        );
+        shop.write("avro.toml", &(contract + &waiver))
+            .online(&double.url, "register")
+            .expect(0, &["version 2"]);
+    }
+}

@@ -1,10 +1,11 @@
-//! The loop that a service runs: handle a message or set it aside, and only then commit.
+//! The loop that a service runs: handle a message or set it aside, and only then commit. When the
+//! message is not at fault, it waits or stops.
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
-use avro_kafka::{Deserializer, Part, Record};
+use avro_kafka::{Action, Deserializer, Part, Record};
 use avro_wire::Avro;
 use rdkafka::consumer::{BaseConsumer, CommitMode, Consumer};
 use rdkafka::producer::FutureProducer;
@@ -45,20 +46,24 @@ impl Member<'_> {
                         .expect("no panic")
                         .push((self.number, id_of(&order))),
                     Ok(None) => println!("An order was deleted."),
-                    Err(error) if error.is_bad_message() => {
-                        send(
-                            self.producer,
-                            &Record::dead_letter(self.dead_letters, &message, &error),
-                        )?;
-                        self.progress.dead_letters.fetch_add(1, Ordering::Relaxed);
-                    }
-                    Err(_) if is_over() => break 'messages,
-                    // The message may be fine, so it is neither skipped nor committed.
-                    Err(_) => {
-                        self.progress.retries.fetch_add(1, Ordering::Relaxed);
-                        std::thread::sleep(Duration::from_millis(100));
-                        continue;
-                    }
+                    Err(error) => match error.action() {
+                        Action::SetAside => {
+                            let letter = Record::dead_letter(self.dead_letters, &message, &error);
+                            send(self.producer, &letter)?;
+                            self.progress.dead_letters.fetch_add(1, Ordering::Relaxed);
+                        }
+                        Action::Retry if is_over() => break 'messages,
+                        // The message may be fine, so it is neither skipped nor committed.
+                        Action::Retry => {
+                            if self.progress.retries.fetch_add(1, Ordering::Relaxed) == 0 {
+                                println!("Waiting: {error}");
+                            }
+                            std::thread::sleep(Duration::from_millis(100));
+                            continue;
+                        }
+                        // A newer version of this program will go on from this very message.
+                        Action::Stop => return Err(error.into()),
+                    },
                 }
                 break;
             }

@@ -115,8 +115,10 @@ struct Scenario {
 impl Scenario {
     /// Producers of version 1 and of `New` write, and a group reads as `First` and as `Second`.
     fn run<New: Version, First: Version, Second: Version>(&self) -> Result {
-        let (producer, consumers) =
-            (self.config.create()?, [self.join(&self.topic)?, self.join(&self.topic)?]);
+        let (producer, consumers) = (
+            self.config.create()?,
+            [self.join(&self.topic, "main")?, self.join(&self.topic, "main")?],
+        );
         let (flaky, progress) =
             (Arc::new(Flaky::new(Arc::clone(&self.registry))?), Progress::default());
         let member = |number| Member {
@@ -137,13 +139,29 @@ impl Scenario {
                 .into_iter()
                 .try_for_each(|member| member.join().expect("no panic"))
                 .and(directed)
-        })
+        })?;
+        if self.level != Level::Backward {
+            return Ok(());
+        }
+        // BACKWARD has consumers upgrade first, and this is why.
+        let consumer = self.join(&self.topic, "late")?;
+        let progress = Progress::default();
+        let late = Member {
+            consumer: &consumer,
+            dead_letters: &self.dead_letters,
+            progress: &progress,
+            ..member(0)
+        };
+        let stopped = late.run(&Deserializer::new(Arc::clone(&self.registry)), v1::Order::id);
+        let error = stopped.err().ok_or("a consumer of version 1 read version 2")?;
+        println!("{}: a consumer of version 1 stopped without committing: {error}", self.level);
+        Ok(())
     }
 
-    fn join(&self, topic: &str) -> Result<BaseConsumer> {
+    fn join(&self, topic: &str, group: &str) -> Result<BaseConsumer> {
         let mut config = self.config.clone();
         config
-            .set("group.id", topic)
+            .set("group.id", format!("{topic}-{group}"))
             .set("enable.auto.commit", "false")
             .set("auto.offset.reset", "earliest")
             .set("session.timeout.ms", "6000")
@@ -192,7 +210,7 @@ impl Scenario {
         assert_eq!((members.len(), orders), (2, (0..ORDERS).collect()));
         println!("{level}: two members read all {ORDERS} orders of both versions");
 
-        let reader = self.join(&self.dead_letters)?;
+        let reader = self.join(&self.dead_letters, "main")?;
         let mut letter = None;
         // A poll also returns, with nothing, when the consumer joins its group.
         wait_until("the dead letter arrives", || {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use avro_kafka::registry::{BlockingClient, ClientConfig, Embedded, Format, RawSchema, Registry};
 use avro_kafka::{
-    Deserializer, ErrorKind, JsonSchema, Part, Protobuf, Record, Serializer, Strategy, plain_json,
+    Deserializer, ErrorKind, Framing, JsonSchema, Part, Protobuf, Record, Serializer, Strategy,
+    plain_json,
 };
 use base64::Engine;
 use interop::json::tip::Tip;
@@ -64,14 +65,18 @@ fn protobuf_has_message_indexes_and_registers_its_imports_as_references() {
         sale()
     );
     let avro = Serializer::<i32>::for_values(registry, "u").auto_register().serialize(&1).unwrap();
-    for (payload, cause) in [
-        (&nested[..], "is a shop.Basket.Line"),
-        (&avro, "format AVRO"),
-        (&[0, 0, 0, 0, 2, 0x7e], "name no message"),
-        (&payload[..7], "Sale.id"),
+    let retyped = "syntax = 'proto3'; package shop; message Sale { string id = 1; }";
+    let retyped =
+        double.add_request("v", &serde_json::json!({"schemaType": "PROTOBUF", "schema": retyped}));
+    for (payload, kind, cause) in [
+        (&nested[..], ErrorKind::OtherEvent, "is a shop.Basket.Line"),
+        (&avro, ErrorKind::ReaderBehind, "format AVRO"),
+        (&[0, 0, 0, 0, retyped as u8, 0, 10, 1, b'a'], ErrorKind::ReaderBehind, "Sale.id"),
+        (&[0, 0, 0, 0, 2, 0x7e], ErrorKind::BadMessage, "name no message"),
+        (&payload[..7], ErrorKind::BadMessage, "Sale.id"),
     ] {
         let error = reader.deserialize(payload).unwrap_err();
-        assert!(error.is_bad_message() && error.to_string().contains(cause), "{error}");
+        assert!(error.kind() == kind && error.to_string().contains(cause), "{error}");
     }
 }
 
@@ -109,20 +114,62 @@ fn json_is_validated_on_the_way_out_and_on_request_on_the_way_in() {
 }
 
 #[test]
-fn json_of_another_title_is_another_type() {
+fn json_is_read_under_any_title_and_only_what_its_writer_forbids_is_a_bad_message() {
     let double = Double::start(Product::Confluent);
     for title in ["tip", "Refund"] {
-        let schema = RawSchema {
-            format: Format::Json,
-            text: format!(r#"{{"title": "{title}"}}"#),
-            references: Vec::new(),
-        };
-        client(&double).register(title, &schema).unwrap();
+        let text = format!(r#"{{"title": "{title}", "required": ["from"]}}"#);
+        client(&double).register(title, &RawSchema::new(Format::Json, text)).unwrap();
     }
     let reader = Deserializer::<Tip, JsonSchema>::new(client(&double));
-    let payload = |id| [&[0, 0, 0, 0, id], &br#"{"from": "", "shares": []}"#[..]].concat();
-    assert!(reader.deserialize(&payload(1)).is_ok());
-    assert!(reader.deserialize(&payload(2)).unwrap_err().to_string().contains("is a Refund"));
+    for (id, json, kind) in [
+        (2, r#"{"from": "", "shares": []}"#, None),
+        (1, r#"{"from": "", "shares": ["hunter2"]}"#, Some(ErrorKind::ReaderBehind)),
+        (2, r#"{"from": "hunter2"}"#, Some(ErrorKind::OtherEvent)),
+        (1, r#"{"shares": "hunter2"}"#, Some(ErrorKind::BadMessage)),
+        (1, "hunter2", Some(ErrorKind::BadMessage)),
+    ] {
+        let error = reader.deserialize(&[&[0, 0, 0, 0, id], json.as_bytes()].concat()).err();
+        assert_eq!(error.as_ref().map(|error| error.kind()), kind, "{json}");
+        assert!(error.is_none_or(|error| {
+            !format!("{error:?} {:?}", std::error::Error::source(&error)).contains("hunter")
+        }));
+    }
+}
+
+#[test]
+fn protobufs_indexes_go_into_the_header_with_the_id() {
+    let (registry, line) = (client(&Double::start(Product::Confluent)), Line { sku: "a".into() });
+    let serializer = Serializer::<Line, Protobuf>::for_values(registry.clone(), "t");
+    let message = serializer
+        .auto_register()
+        .framing(Framing::IdInHeader)
+        .serialize_message(Some(&line))
+        .unwrap();
+    let (payload, (_, header)) = (message.payload.unwrap(), message.header.unwrap());
+    assert_eq!((&header[..], &payload[..]), (&[0, 0, 0, 0, 2, 4, 2, 2][..], &b"\x0a\x01a"[..]));
+    let read = Deserializer::<Line, Protobuf>::new(registry.clone())
+        .deserialize_message(Some(&payload), Some(&header));
+    assert_eq!(read.unwrap(), Some(line));
+    let other = Deserializer::<Sale, Protobuf>::new(registry)
+        .deserialize_message(Some(&payload), Some(&header));
+    assert_eq!(other.unwrap_err().kind(), ErrorKind::OtherEvent);
+}
+
+#[test]
+fn a_registrys_built_in_imports_need_no_file_and_get_no_reference() {
+    use interop::proto::bank::Transfer;
+    use interop::proto::google::r#type::Money;
+
+    let registry = client(&Double::start(Product::Confluent));
+    let transfer =
+        Transfer { amount: Some(Money { units: 7, ..Money::default() }), ..Transfer::default() };
+    let serializer = || Serializer::<Transfer, Protobuf>::for_values(registry.clone(), "t");
+    let payload = serializer().auto_register().serialize(&transfer).unwrap();
+    assert_eq!((registry.subjects().unwrap().len(), &payload[5..]), (1, &[0, 10, 2, 16, 7][..]));
+    assert_eq!(
+        Deserializer::<Transfer, Protobuf>::new(registry.clone()).deserialize(&payload).unwrap(),
+        transfer
+    );
 }
 
 #[test]
@@ -134,12 +181,8 @@ fn a_registered_descriptor_counts_the_entries_of_maps_as_python_does() {
         .encode(file.file_descriptor_proto().encode_to_vec());
     let registry = Arc::new(Embedded::default());
     for (text, index) in [(text.to_owned(), 0), (encoded, 2)] {
-        let id = registry
-            .register(
-                &index.to_string(),
-                &RawSchema { format: Format::Protobuf, text, references: Vec::new() },
-            )
-            .unwrap();
+        let id =
+            registry.register(&index.to_string(), &RawSchema::new(Format::Protobuf, text)).unwrap();
         let reader = Deserializer::<Line, Protobuf>::new(registry.clone());
         assert_eq!(
             reader

@@ -7,7 +7,7 @@ use std::fs::File;
 use std::sync::Arc;
 use std::time::Duration;
 
-use avro_kafka::{Deserializer, Part, Record, Serializer};
+use avro_kafka::{Action, Deserializer, Part, Record, Serializer};
 use avro_registry::{BlockingClient, ClientConfig, Level, Registry};
 use avro_wire::prelude::*;
 use avro_wire::{Decimal, Limits, Resolver, Schema};
@@ -46,6 +46,6 @@ struct Audit {
 
 fn handle(order: Option<Order>) {}
 fn send(record: Record) {}
-fn try_again() {}
+fn commit(message: &BorrowedMessage<'_>) {}
 
 include!(concat!(env!("OUT_DIR"), "/examples.rs"));

@@ -117,9 +117,7 @@ fn rivven_fails_the_build_on_a_breaking_edit_in_protobuf_or_json_schema() {
     {
         let text =
             fs::read_to_string(checkout().join("examples/formats/schemas").join(file)).unwrap();
-        registry
-            .register(file, &RawSchema { format, text: text.clone(), references: Vec::new() })
-            .unwrap();
+        registry.register(file, &RawSchema::new(format, text.clone())).unwrap();
         registry.fetch(&[file]).unwrap().save(&project.root.join("avro.lock")).unwrap();
         project.write("avro.toml", &format!("subjects.{file:?} = {file:?}"));
         project.write(&format!("schemas/{file}"), &text);

@@ -49,6 +49,18 @@ impl Store {
     }
 
     pub fn register(&mut self, subject: &str, request: &Value) -> u32 {
+        // A data contract passes on from the newest version.
+        let mut request = request.clone();
+        if let Some((_, newest)) = self.versions(subject, false).last() {
+            for key in ["metadata", "ruleSet"] {
+                if let (None, Some(inherited)) =
+                    (request.get(key), self.schemas[*newest as usize - 1].get(key))
+                {
+                    request[key] = inherited.clone();
+                }
+            }
+        }
+        let request = &request;
         let id = self.id_of(request).unwrap_or_else(|| {
             self.schemas.push(self.stored_form(request));
             self.schemas.len() as u32

@@ -1,50 +1,12 @@
-//! Serializers and deserializers against the loopback double. The bytes are from the specification.
+//! Subjects, ids and framings.
 
+use std::sync::Barrier;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Barrier};
-use std::time::Duration;
 
-use avro_kafka::registry::{BlockingClient, ClientConfig};
-use avro_kafka::{Deserializer, ErrorKind, Framing, Serializer, Strategy};
-use avro_wire::prelude::*;
+use avro_kafka::Framing;
 use avro_wire::{TimestampMicros, TimestampMillis};
-use registry_double::{Double, Product, Reply};
-use serde_json::json;
 
-#[derive(AvroSchema, Clone, Debug, PartialEq)]
-#[avro(namespace = "shop", view)]
-struct Opened {
-    name: String,
-}
-
-#[derive(AvroSchema, Clone, Debug, PartialEq)]
-#[avro(namespace = "shop")]
-enum Event {
-    Opened(Opened),
-    Closed { code: i32 },
-}
-
-const JAVAS_OPENED: &str = r#"{"type":"record","name":"Opened","namespace":"shop","fields":[{"name":"name","type":{"type":"string","avro.java.string":"String"}}]}"#;
-
-fn opened() -> Opened {
-    Opened { name: "a".into() }
-}
-
-fn start(product: Product) -> (Double, Arc<BlockingClient>) {
-    let double = Double::start(product);
-    let client =
-        BlockingClient::new(ClientConfig::new(&double.url).unwrap().retries(0, Duration::ZERO));
-    (double, Arc::new(client.unwrap()))
-}
-
-fn registered(double: &Double) -> Vec<String> {
-    let posts = double.take_requests().into_iter().filter(|request| request.method == "POST");
-    posts
-        .filter_map(|request| {
-            Some(request.target.strip_suffix("/versions")?.rsplit('/').next()?.to_owned())
-        })
-        .collect()
-}
+use crate::*;
 
 #[test]
 fn by_default_the_newest_equal_version_is_used_and_nothing_is_registered() {
@@ -189,19 +151,13 @@ fn top_level_bytes_have_no_length() {
 fn bad_messages_are_told_from_an_unavailable_registry() {
     let (double, registry) = start(Product::Confluent);
     double.add("a", JAVAS_OPENED);
-    double.add("b", r#""int""#);
-    double.add("c", "{not a schema");
-    double.add_request("d", &json!({"schema": "syntax = \"proto3\";", "schemaType": "PROTOBUF"}));
     let reader = Deserializer::<Opened>::new(registry);
     for (payload, cause) in [
         (&br#" {"name": "a"}"#[..], "plain JSON"),
         (b"", "empty"),
         (b"\0\0", "inside the id"),
         (b"\0\0\0\0\x01\x04a", "Opened.name"),
-        (b"\0\0\0\0\x02\0", "type-mismatch"),
-        (b"\0\0\0\0\x03\0", "writer's schema is invalid"),
-        (b"\0\0\0\0\x04\0", "format PROTOBUF"),
-        (b"\0\0\0\0\x63\0", "no schema with the id 99"),
+        (b"\0\0\0\0\x01\x02a\0\x01", "left over"),
         (b"\0\xff\0\0\0\0", "no schema can have"),
     ] {
         let error = reader.deserialize(payload).unwrap_err();
@@ -317,4 +273,49 @@ fn warm_calls_allocate_nothing() {
     };
     round_trip();
     assert_eq!(allocation_counter::measure(round_trip).count_total, 0);
+}
+
+#[test]
+fn the_associated_strategy_asks_the_registry_and_falls_back_to_the_topic() {
+    let (double, registry) = start(Product::Confluent);
+    let strategy = Strategy::Associated { cluster_id: None };
+    let write = || {
+        Serializer::<i32>::for_values(registry.clone(), "t")
+            .strategy(strategy.clone())
+            .auto_register()
+            .serialize(&1)
+    };
+    for (reply, subjects) in [
+        (Reply::new(200, json!([{"subject": "ledger"}])), &["ledger"][..]),
+        (Reply::error(404, "HTTP 404 Not Found"), &["t-value"]),
+        (Reply::new(200, json!([{"subject": "a"}, {"subject": "b"}])), &[]),
+        (Reply::error(40301, "forbidden"), &[]),
+    ] {
+        double.intercept(move |request| {
+            (request.target
+                == "/associations/resources/-/t?resourceType=topic&associationType=value")
+                .then(|| reply.clone())
+        });
+        assert_eq!(write().is_ok(), !subjects.is_empty());
+        assert_eq!(registered(&double), subjects);
+    }
+}
+
+#[test]
+fn a_deserializer_that_knows_its_topic_finds_the_id_in_that_subjects_context() {
+    let (double, registry) = start(Product::Confluent);
+    double.add("other", r#""long""#);
+    double.add(":.eu:opened", JAVAS_OPENED);
+    double.intercept(|request| {
+        let reference = json!({"name": "shop.Opened", "subject": "opened", "version": 1});
+        let found = json!({"subject": ":.eu:t-value", "schema": r#"["shop.Opened"]"#, "references": [reference]});
+        (request.target == "/schemas/ids/1?subject=t-value").then(|| Reply::new(200, found))
+    });
+    for reader in [
+        Deserializer::<Opened>::for_values(registry.clone(), "t"),
+        Deserializer::new(registry.clone()).strategy(Strategy::Subject("t-value".into())),
+    ] {
+        assert_eq!(reader.deserialize(&framed(1, b"\0\x02a")).unwrap(), opened());
+    }
+    assert_eq!(double.take_requests()[0].header("confluent-accept-unknown-properties"), "true");
 }
