@@ -17,7 +17,37 @@ pub(crate) fn watch(path: &Path) -> Result<(), Error> {
     Ok(())
 }
 
-#[cfg(feature = "registry")]
+/// Watches a file that may not exist.
+///
+/// Cargo reruns a script every time while a file that it watches is missing. In a watched folder,
+/// though, it passes over a link that dangles, and counts the link once it leads somewhere.
+pub(crate) fn watch_for(file: &Path, out_dir: &Path) -> Result<(), Error> {
+    if file.exists() {
+        return watch(file);
+    }
+    #[cfg(unix)]
+    {
+        use std::{fs, io, time::SystemTime};
+        let name = file.file_name().unwrap_or_default();
+        let folder = out_dir.join("awaited").join(name);
+        let link = || -> io::Result<()> {
+            // A new link is newer than this run, however old the file is when it comes.
+            if fs::exists(&folder)? {
+                fs::remove_dir_all(&folder)?;
+            }
+            fs::create_dir_all(&folder)?;
+            std::os::unix::fs::symlink(std::path::absolute(file)?, folder.join(name))?;
+            fs::File::open(&folder)?
+                .set_modified(SystemTime::UNIX_EPOCH + std::time::Duration::from_secs(1))
+        };
+        // On a file system without links, a build that is slower is better than one that checks nothing.
+        watch(if link().is_ok() { &folder } else { file })?;
+    }
+    #[cfg(not(unix))]
+    let _ = out_dir;
+    Ok(())
+}
+
 pub(crate) fn watch_variable(name: &'static str) {
     println!("cargo::rerun-if-env-changed={name}");
 }

@@ -241,8 +241,9 @@ impl Config {
     }
 
     /// Checks `avro.toml` against the registry that `SCHEMA_REGISTRY_URL` names, in every build,
-    /// besides the lock. It needs the feature `registry`. Without the variable the build warns,
-    /// and as somebody's dependency or on docs.rs it stays offline.
+    /// besides the lock. It needs the feature `registry`. Without the variable the build warns, or
+    /// fails if `CI` is set and the lock checked nothing either. As somebody's dependency or on
+    /// docs.rs it stays offline.
     pub fn verify_with_registry(&mut self) -> &mut Self {
         self.reach = Reach::Registry;
         self

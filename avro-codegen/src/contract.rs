@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU8, Ordering};
 use std::{env, fs};
 
-use avro_model::{Diagnostic, SchemaLimits, SchemaSet, schema_files};
-use avro_registry::{Check, Contract, Lock, Outcome, Report};
+use avro_model::{Diagnostic, SchemaLimits, SchemaSet, Severity, schema_files};
+use avro_registry::{Check, Contract, Lock, Outcome, Report, Status, Verdict};
 
 use crate::{Error, cargo};
 
@@ -37,7 +37,18 @@ pub(crate) fn check(
             .help(r#"in Cargo.toml, give avro-codegen `features = ["registry"]`"#)
             .into());
     }
-    let Some(contract) = Contract::load(&crate_root())? else {
+    let (root, is_own) = (crate_root(), !is_someone_elses_build());
+    if is_own {
+        cargo::watch_for(&root.join(Contract::FILE), out_dir)?;
+    }
+    let Some(contract) = Contract::load(&root)? else {
+        if is_own && root.join(Contract::LOCK_FILE).exists() {
+            let warning = Diagnostic::warning(
+                "nothing-checked",
+                "nothing was checked: there is an avro.lock, but no avro.toml",
+            );
+            cargo::warn(&[warning.help("restore avro.toml, or delete the lock too")]);
+        }
         let error = Diagnostic::error(
             "no-contract",
             "`verify_with_registry` needs an avro.toml that names the subjects",
@@ -48,7 +59,6 @@ pub(crate) fn check(
             Err(error.help("run `cargo avro init`").into())
         };
     };
-    cargo::watch(&contract.root.join(Contract::FILE))?;
     let is_all = require_listed(compiled, &contract)?;
     // A build script can compile several sets, but has one contract.
     if REACHED.fetch_max(reach as u8, Ordering::Relaxed) >= reach as u8 {
@@ -58,15 +68,15 @@ pub(crate) fn check(
     let schemas = if is_all { compiled.clone() } else { contract.load_schemas(limits)? };
     schemas.imports().iter().try_for_each(|path| cargo::watch(path))?;
     let lock = contract.load_lock()?;
-    if lock.is_some() {
-        cargo::watch(&contract.lock_path())?;
+    if is_own {
+        cargo::watch_for(&contract.lock_path(), out_dir)?;
     }
 
     let check = Check::new(&contract, &schemas);
     let mut report =
         lock.as_ref().map_or_else(|| check.types_only(), |lock| check.against_lock(lock));
     report.downgrade(Check::UNRECORDED);
-    let live = if reach == Reach::Registry && !is_someone_elses_build() {
+    let live = if reach == Reach::Registry && is_own {
         against_registry(&contract, check, lock.as_ref(), out_dir)?
     } else {
         None
@@ -78,9 +88,21 @@ pub(crate) fn check(
             report.problems.retain(|problem| problem.diagnostic.code != Check::UNJUDGED);
             report.extend(live);
         }
-        None => report
-            .problems
-            .extend(what_was_skipped(&contract, lock.is_some(), reach).map(Into::into)),
+        None => {
+            let is_compared = |each: &Verdict| {
+                !matches!(each.status, Status::New | Status::Derived | Status::Unchecked)
+            };
+            let was_in_vain =
+                reach == Reach::Registry && is_own && !report.verdicts.iter().any(is_compared);
+            let mut skipped = what_was_skipped(&contract, lock.is_some(), reach);
+            if let Some(skipped) = skipped.as_mut().filter(|_| was_in_vain && is_ci()) {
+                skipped.severity = Severity::Error;
+                skipped.notes.push(
+                    "with `CI` set, a build that was asked to verify must check something".into(),
+                );
+            }
+            report.problems.extend(skipped.map(Into::into));
+        }
     }
     // An import that is not registered yet keeps even a registry from judging.
     report.downgrade(Check::UNJUDGED);
@@ -89,6 +111,12 @@ pub(crate) fn check(
     }
     cargo::warn(&report.diagnostics());
     Ok(())
+}
+
+/// Nobody reads warnings there.
+fn is_ci() -> bool {
+    cargo::watch_variable("CI");
+    env::var("CI").is_ok_and(|value| !matches!(&*value.to_lowercase(), "" | "0" | "false"))
 }
 
 /// Empty where cargo runs a build script, so that diagnostics show short paths.

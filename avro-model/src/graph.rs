@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Index;
+use std::sync::OnceLock;
 
 use crate::{Json, Location, Logical, Name};
 
@@ -21,6 +22,9 @@ impl NodeId {
 pub struct Graph {
     pub(crate) nodes: Vec<Node>,
     pub(crate) names: BTreeMap<Name, NodeId>,
+    aliases: OnceLock<HashSet<Name>>,
+    /// Whether Java's reader fails on any default, once a check has asked.
+    pub(crate) fails_java: OnceLock<bool>,
 }
 
 impl Graph {
@@ -37,6 +41,14 @@ impl Graph {
     /// The named types, ordered by full name.
     pub fn named_types(&self) -> impl Iterator<Item = (&Name, NodeId)> {
         self.names.iter().map(|(name, id)| (name, *id))
+    }
+
+    /// Whether any type has this name as an alias.
+    pub(crate) fn is_alias(&self, name: &Name) -> bool {
+        let named = self.nodes.iter().filter_map(|node| node.named.as_ref());
+        self.aliases
+            .get_or_init(|| named.flat_map(|named| named.aliases.clone()).collect())
+            .contains(name)
     }
 
     /// These types, and all that they use.

@@ -22,6 +22,7 @@ mod graph;
 mod idl;
 mod json;
 mod logical;
+mod meaning;
 mod name;
 mod outline;
 mod parse;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::meaning::unit_in;
 use crate::{Json, Kind, Node, closest};
 
 /// A logical type that the specification defines.
@@ -109,14 +110,34 @@ impl Logical {
                 help: "name a logical type, or remove the attribute".into(),
             });
         };
-        let Some(logical) = KNOWN.into_iter().find(|known| known.name() == name) else {
-            return closest(name, KNOWN.map(Self::name)).map_or(Ok(None), |near| {
-                let reason = format!("`{name}` is not a logical type");
-                Err(Ignored { reason, help: format!("did you mean `{near}`?") })
-            });
-        };
-        let kind = &node.kind;
-        let (fits, needed) = match logical {
+        let Some(logical) = Self::meant_by(name) else { return Ok(None) };
+        if logical.name() != name {
+            let reason = format!("`{name}` is not a logical type");
+            return Err(Ignored { reason, help: format!("did you mean `{}`?", logical.name()) });
+        }
+        if let Err(needed) = logical.fits(&node.kind) {
+            let reason = format!("`{name}` cannot annotate this {}", node.kind.type_name());
+            return Err(Ignored { reason, help: format!("`{name}` goes on {needed}") });
+        }
+        match logical {
+            Self::Decimal { .. } => decimal(node).map(Some),
+            _ => Ok(Some(logical)),
+        }
+    }
+
+    /// The logical type that has this name, or of which it is a misspelling. A name that states
+    /// another unit is none. A decimal has no parameters yet.
+    pub(crate) fn meant_by(name: &str) -> Option<Self> {
+        let named = |name| KNOWN.into_iter().find(|known| known.name() == name);
+        named(name).or_else(|| {
+            let near = closest(name, KNOWN.map(Self::name))?;
+            named(near).filter(|_| unit_in(name).is_none_or(|unit| Some(unit) == unit_in(near)))
+        })
+    }
+
+    /// The error is what it can annotate instead.
+    pub(crate) fn fits(self, kind: &Kind) -> Result<(), &'static str> {
+        let (fits, needed) = match self {
             Self::Decimal { .. } => {
                 (matches!(kind, Kind::Bytes | Kind::Fixed(_)), "`bytes` or a fixed")
             }
@@ -128,25 +149,7 @@ impl Logical {
             Self::Date | Self::Time(TimeUnit::Millis) => (matches!(kind, Kind::Int), "`int`"),
             _ => (matches!(kind, Kind::Long), "`long`"),
         };
-        if !fits {
-            let reason = format!("`{name}` cannot annotate this {}", kind.type_name());
-            return Err(Ignored { reason, help: format!("`{name}` goes on {needed}") });
-        }
-        match logical {
-            Self::Decimal { .. } => decimal(node).map(Some),
-            _ => Ok(Some(logical)),
-        }
-    }
-}
-
-impl Node {
-    /// The logical type with its parameters, or the name of a custom one. An invalid annotation
-    /// counts as none, as the specification asks.
-    pub(crate) fn logical_name(&self) -> Option<String> {
-        self.logical.map(|logical| logical.to_string()).or_else(|| {
-            let name = self.property("logicalType")?.as_str()?;
-            KNOWN.iter().all(|known| known.name() != name).then(|| name.to_owned())
-        })
+        if fits { Ok(()) } else { Err(needed) }
     }
 }
 

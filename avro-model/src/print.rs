@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::fmt::Write;
 
 use crate::json::Quoted;
+use crate::meaning::Meaning;
 use crate::{Field, Graph, Json, Kind, Name, Node, NodeId};
 
 /// What a printed schema includes.
@@ -15,7 +16,7 @@ pub(crate) enum Style {
     Definition,
     /// The specification's Parsing Canonical Form.
     Canonical,
-    /// The canonical form with logical types, which tells whether two schemas are the same.
+    /// The canonical form with what values mean, which tells whether two schemas are the same.
     Identity,
     /// The identity with aliases and valid defaults: all that resolution looks at.
     Resolution,
@@ -177,8 +178,9 @@ impl<'g> Printer<'g> {
     fn annotations(&self, node: &Node) -> String {
         let mut json = String::new();
         if self.style == Style::Identity || self.is_for_resolution() {
-            if let Some(logical) = node.logical_name() {
-                member(&mut json, "logicalType", Quoted(&logical));
+            let meaning = Meaning::of(node, None);
+            if !meaning.is_empty() {
+                member(&mut json, "logicalType", Quoted(&meaning.to_string()));
             }
             if let (true, Some(named)) = (self.is_for_resolution(), &node.named) {
                 member(
@@ -208,6 +210,9 @@ impl<'g> Printer<'g> {
         if self.is_for_resolution() {
             member(&mut json, "aliases", self.list(BTreeSet::from_iter(&field.aliases)));
             member(&mut json, "default", format_args!("{:?}", field.encoded_default()));
+        }
+        if self.style == Style::Identity || self.is_for_resolution() {
+            json.push_str(&Meaning::stated_on(field));
         }
         if self.is_canonical() {
             return json;

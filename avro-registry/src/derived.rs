@@ -6,7 +6,7 @@ use std::{env, fs};
 use avro_model::{Diagnostic, Json, Schema, SchemaLimits, SchemaSet, Source, closest};
 
 use crate::error::Result;
-use crate::{Check, Contract, Outcome, Report, write_atomically};
+use crate::{Check, Contract, Outcome, Report, SubjectSchema, write_atomically};
 
 const RECORD_VARIABLE: &str = "AVRO_SNAPSHOT";
 
@@ -68,20 +68,19 @@ fn crate_root() -> PathBuf {
     env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default()
 }
 
-/// Runs `judge` on a contract that has only this subject, with the schema as its file.
+/// Runs `judge` on this subject alone, with the schema as its type.
 fn check(
     name: &str,
     schema: &Schema,
     judge: impl FnOnce(&Contract, Check<'_>) -> Result<Report>,
 ) -> Result<Report> {
-    const FILE: &str = "derived schema";
     let contract = Contract::load(&crate_root())?;
     let subject = contract.as_ref().and_then(|contract| contract.subject(name)).cloned();
     let near = contract
         .as_ref()
         .and_then(|contract| closest(name, contract.subject_names()))
         .map(|near| format!("did you mean `{near}`?"));
-    let (Some(mut contract), Some(mut subject)) = (contract, subject) else {
+    let (Some(contract), Some(subject)) = (contract, subject) else {
         let error =
             Diagnostic::error(Check::UNKNOWN_SUBJECT, format!("avro.toml has no subject `{name}`"));
         return Err(error
@@ -90,19 +89,11 @@ fn check(
             }))
             .into());
     };
-    subject.type_name = Some(FILE.into());
-    let others = contract
-        .subjects
-        .iter()
-        .filter(|other| other.name != name)
-        .map(|other| crate::Subject { type_name: None, ..other.clone() });
-    contract.subjects = others.chain([subject]).collect();
-    contract.subjects.sort_by(|one, other| one.name.cmp(&other.name));
-    let schemas = SchemaSet::parse_with(
-        [Source::new(FILE, &Json::lay_out(&schema.to_json()))],
-        &SchemaLimits::STORED,
-    )?;
-    judge(&contract, Check::new(&contract, &schemas))
+    // Laid out, so that a finding shows the field's own line.
+    let source = Source::new("derived schema", &Json::lay_out(&schema.to_json()));
+    let schemas = SchemaSet::parse_with([source], &SchemaLimits::STORED)?;
+    let schema = SubjectSchema::Avro(schemas.schema(schemas.roots()[0]));
+    judge(&contract, Check::new(&contract, &schemas).only(&subject, &schema))
 }
 
 fn record(contract: &Contract, check: Check<'_>) -> Result<Report> {

@@ -5,25 +5,46 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 use avro_model::{Class, Level, Schema};
 
 use crate::error::Result;
-use crate::{Error, ErrorKind, Format, Lock, RawSchema, Registry, Version};
+use crate::{Error, ErrorKind, Format, Lock, Origin, RawSchema, Registry, RegistryName, Version};
 
 /// A registry in memory, which needs no server. It starts empty, or from a [`Lock`].
+///
+/// It never mixes ids. With a lock that was pulled, it makes up none of its own, and it serves none
+/// at all while `SCHEMA_REGISTRY_URL` names another registry than the lock's.
 #[derive(Debug, Default)]
-pub struct Embedded(RwLock<Lock>);
+pub struct Embedded {
+    lock: RwLock<Lock>,
+    is_pulled: bool,
+    /// Why the lock's ids are wrong for this process.
+    mismatch: Option<Error>,
+}
 
 impl Embedded {
     /// What it holds now, to be saved.
     pub fn into_lock(self) -> Lock {
-        self.0.into_inner().unwrap_or_else(PoisonError::into_inner)
+        self.lock.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn lock(&self) -> RwLockReadGuard<'_, Lock> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner)
+        self.lock.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The lock, if the ids of these subjects may go on messages.
+    fn ids_of(&self, subjects: &[&str]) -> Result<RwLockReadGuard<'_, Lock>> {
+        let lock = self.mismatch.clone().map_or_else(|| Ok(self.lock()), Err)?;
+        let is_made_up = |subject: &&&str| {
+            self.is_pulled
+                && lock.history(subject).is_some_and(|all| all.origin == Origin::Snapshot)
+        };
+        match subjects.iter().find(is_made_up) {
+            Some(subject) => Err(no_real_id(subject)),
+            None => Ok(lock),
+        }
     }
 
     fn find(&self, what: String, is_wanted: impl Fn(&Version) -> bool) -> Result<RawSchema> {
         let found = self
-            .lock()
+            .ids_of(&[])?
             .all_versions()
             .find(|version| is_wanted(version))
             .map(|version| version.schema.clone());
@@ -39,8 +60,25 @@ impl Embedded {
 
 impl From<Lock> for Embedded {
     fn from(lock: Lock) -> Self {
-        Self(RwLock::new(lock))
+        let named = RegistryName::from_env();
+        let mismatch = lock.registry().zip(named).filter(|(own, named)| !own.is(named)).map(|(own, named)| {
+            let message = format!("the lock has the ids of {own}, but SCHEMA_REGISTRY_URL names {named}: pull a lock from that one");
+            Error::new(ErrorKind::Invalid, message)
+        });
+        Self { is_pulled: lock.has_pulled_subjects(), mismatch, lock: RwLock::new(lock) }
     }
+}
+
+fn no_real_id(subject: &str) -> Error {
+    let message = format!(
+        "the lock has a registry's ids, and this schema of {subject} has none there: run `cargo avro register`, and then `cargo avro pull`"
+    );
+    Error::new(ErrorKind::Refused, message)
+}
+
+fn level_of(lock: &Lock, subject: &str) -> Result<Level> {
+    let level = lock.history(subject).map_or(Some(Level::default()), |history| history.level);
+    level.ok_or_else(|| not_found(format!("level for {subject}")))
 }
 
 fn not_found(what: String) -> Error {
@@ -48,7 +86,7 @@ fn not_found(what: String) -> Error {
 }
 
 fn objections(lock: &Lock, subject: &str, schema: &RawSchema) -> Result<Vec<String>> {
-    let level = lock.history(subject).map_or(Level::None, |history| history.level);
+    let level = lock.history(subject).map_or(Ok(Level::None), |_| level_of(lock, subject))?;
     if schema.format != Format::Avro {
         let unjudged = || {
             Error::new(
@@ -80,19 +118,23 @@ impl Registry for Embedded {
     }
 
     fn version(&self, subject: &str, number: u32) -> Result<Version> {
-        let found =
-            self.lock().versions(subject).iter().find(|version| version.number == number).cloned();
+        let found = self
+            .ids_of(&[subject])?
+            .versions(subject)
+            .iter()
+            .find(|version| version.number == number)
+            .cloned();
         found.ok_or_else(|| not_found(format!("version {number} of {subject}")))
     }
 
     fn level(&self, subject: &str) -> Result<Level> {
-        Ok(self.lock().history(subject).map(|history| history.level).unwrap_or_default())
+        level_of(&self.lock(), subject)
     }
 
     fn set_level(&self, subject: &str, level: Level) -> Result<()> {
-        let mut lock = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        let mut lock = self.lock.write().unwrap_or_else(PoisonError::into_inner);
         lock.history_mut(subject)
-            .map(|history| history.level = level)
+            .map(|history| history.level = Some(level))
             .ok_or_else(|| not_found(format!("subject {subject}")))
     }
 
@@ -107,18 +149,21 @@ impl Registry for Embedded {
     }
 
     fn look_up(&self, subject: &str, schema: &RawSchema) -> Result<Option<Version>> {
-        Ok(self.lock().look_up(subject, schema).cloned())
+        Ok(self.ids_of(&[subject])?.look_up(subject, schema).cloned())
     }
 
     fn register(&self, subject: &str, schema: &RawSchema) -> Result<u32> {
-        let mut lock = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        drop(self.ids_of(&[subject])?);
+        let mut lock = self.lock.write().unwrap_or_else(PoisonError::into_inner);
         let latest = lock.versions(subject).last();
         let schema =
             &latest.map_or_else(|| schema.clone(), |latest| schema.inheriting(&latest.schema));
         if let Some(version) = lock.look_up(subject, schema) {
             return Ok(version.id);
+        } else if self.is_pulled {
+            return Err(no_real_id(subject));
         }
-        let level = lock.history(subject).map(|history| history.level).unwrap_or_default();
+        let level = level_of(&lock, subject)?;
         if let Some(objection) = objections(&lock, subject, schema)?.first() {
             return Err(Error::new(
                 ErrorKind::Incompatible,
@@ -137,6 +182,6 @@ impl Registry for Embedded {
     }
 
     fn fetch(&self, subjects: &[&str]) -> Result<Lock> {
-        Ok(self.lock().subset(subjects))
+        Ok(self.ids_of(subjects)?.subset(subjects))
     }
 }

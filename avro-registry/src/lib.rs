@@ -30,8 +30,8 @@ mod rules;
 mod table;
 
 pub use avro_model::{Json, Level};
-pub use check::{Check, Outcome, Problem, Report, Status, Verdict, diff};
-pub use contract::{Contract, Role, Subject, Waiver};
+pub use check::{Check, Committed, Outcome, Problem, Report, Status, Verdict, diff};
+pub use contract::{Contract, Role, Subject, SubjectSchema, Waiver};
 #[cfg(feature = "http")]
 pub use derived::assert_contract_with_registry;
 pub use derived::{assert_contract, export_schema};
@@ -43,6 +43,6 @@ pub use foreign::protobuf;
 pub use foreign::{ForeignFile, ForeignSchema, Referent};
 #[cfg(feature = "http")]
 pub use http::{BlockingClient, Client, ClientConfig};
-pub use lock::{History, Lock, Origin, write_atomically};
+pub use lock::{Group, History, Lock, Origin, RegistryName, write_atomically};
 pub use registry::{Format, RawSchema, Reference, Registry, Version};
 pub use rules::Access;

@@ -62,13 +62,13 @@ fn servers_and_the_embedded_registry_behave_alike() {
         registry.set_level(subject, Level::FullTransitive).unwrap();
         assert_eq!(
             registry.fetch(&[subject, "absent"]).unwrap().history(subject).unwrap().level,
-            Level::FullTransitive
+            Some(Level::FullTransitive)
         );
     }
 }
 
 #[test]
-fn fetch_gets_each_live_version_once_and_the_level_in_force() {
+fn fetch_gets_each_version_once_and_the_level_in_force() {
     for product in Product::ALL {
         let double = Double::start(product);
         (1..=8).for_each(|size| _ = double.add("s", &fixed(size)));
@@ -78,7 +78,7 @@ fn fetch_gets_each_live_version_once_and_the_level_in_force() {
         let numbers: Vec<_> = lock.versions("s").iter().map(|version| version.number).collect();
         assert_eq!(
             (numbers, lock.history("s").unwrap().level),
-            (vec![1, 3, 4, 5, 6, 7, 8], Level::Forward),
+            (vec![1, 3, 4, 5, 6, 7, 8], Some(Level::Forward)),
             "{product:?}"
         );
         assert_eq!(
@@ -87,7 +87,7 @@ fn fetch_gets_each_live_version_once_and_the_level_in_force() {
                 .iter()
                 .filter(|request| request.target.contains("/versions/"))
                 .count(),
-            7
+            8
         );
     }
 }

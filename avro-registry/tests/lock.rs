@@ -1,7 +1,10 @@
 //! `avro.lock` on disk.
 
+use std::env;
+use std::process::Command;
+
 use avro_model::Source;
-use avro_registry::{Format, Level, Lock, Origin, RawSchema};
+use avro_registry::{Embedded, Format, Level, Lock, Origin, RawSchema, Registry};
 
 /// Every later release must read this file as it is.
 const FORMAT_1: &str = include_str!("format-1.lock");
@@ -16,7 +19,7 @@ fn format_1_opens_whole_and_is_written_back_as_format_2() {
     let orders = lock.history("orders-value").unwrap();
     assert_eq!(
         (orders.level, orders.origin, orders.versions.len()),
-        (Level::FullTransitive, Origin::Registry, 1)
+        (Some(Level::FullTransitive), Origin::Registry, 1)
     );
     assert!(
         lock.parse_version("orders-value", &orders.versions[0])
@@ -56,4 +59,25 @@ fn any_name_and_any_text_survive_saving() {
     assert!(lock.save(&path).unwrap() && !lock.save(&path).unwrap());
     assert_eq!(Lock::load(&path).unwrap(), Some(lock));
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn a_lock_serves_no_id_to_a_process_that_is_told_of_another_registry() {
+    const NAME: &str = "a_lock_serves_no_id_to_a_process_that_is_told_of_another_registry";
+    // The environment belongs to the whole process, so this test starts itself again with each URL.
+    let Ok(expected) = env::var("EXPECTS_IDS") else {
+        for (url, expected) in [("", true), ("HTTPS://ann:secret@Staging.test:443/", true), ("https://production.test", false)] {
+            let mut again = Command::new(env::current_exe().unwrap());
+            again.args(["--exact", NAME]).env("SCHEMA_REGISTRY_URL", url).env_remove("SCHEMA_REGISTRY_CONTEXT");
+            let output = again.env("EXPECTS_IDS", expected.to_string()).output().unwrap();
+            assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "{url}: {output:?}");
+        }
+        return;
+    };
+    let named = FORMAT_1.replace("lock-format = 1", "lock-format = 2\nregistry = 'https://staging.test'");
+    let lock = parse(&named).unwrap();
+    let version = lock.versions("orders-value")[0].clone();
+    let embedded = Embedded::from(lock);
+    assert_eq!(embedded.schema_by_id(version.id, None).is_ok().to_string(), expected);
+    assert_eq!(embedded.look_up("orders-value", &version.schema).is_ok().to_string(), expected);
 }

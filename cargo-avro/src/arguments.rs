@@ -98,6 +98,9 @@ pub enum Command {
 /// Which crates a command covers.
 #[derive(Args)]
 pub struct Scope {
+    /// What cargo has said, which takes a while.
+    #[arg(skip)]
+    pub folders: std::cell::OnceCell<Vec<PathBuf>>,
     /// Cover every member of the workspace, as is the default in its root.
     #[arg(long)]
     pub workspace: bool,

@@ -1,142 +1,184 @@
-//! Files as they were in a commit.
+//! Files as they were in a commit, through links and submodules.
 
-use std::ffi::OsStr;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
-
-use avro_model::{SchemaLimits, SchemaSet, Source, is_schema_file, read_schema_file};
-use avro_registry::{ForeignSchema, write_atomically};
+use std::{env, fs};
 
 use crate::{Result, failure};
 
-/// A commit, seen from one folder of its repository.
-pub struct Commit<'c> {
-    folder: &'c Path,
-    reference: &'c str,
-    id: String,
+/// Links can lead in a circle. This is where Linux gives up too.
+const MOST_LINKS: usize = 40;
+
+/// The repository that holds a folder.
+pub struct Repository {
+    /// Its top folder, through no link.
+    pub root: PathBuf,
+    /// Where its submodules keep their objects, so that one git process can read them all.
+    object_folders: OsString,
 }
 
-impl<'c> Commit<'c> {
-    pub fn find(folder: &'c Path, reference: &'c str) -> Result<Self> {
-        let mut commit = Self { folder, reference, id: String::new() };
-        let id = commit.git(
-            ["rev-parse", "--verify", "--end-of-options", &format!("{reference}^{{commit}}")],
-            "",
-        )?;
-        commit.id = id.trim().to_owned();
-        Ok(commit)
-    }
+/// One commit's files, by their paths from the top folder.
+pub struct Tree<'r> {
+    repository: &'r Repository,
+    pub name: String,
+    entries: BTreeMap<PathBuf, Entry>,
+}
 
-    pub fn file(&self, path: &str) -> Result<Option<Source>> {
-        Ok(self.read(&[path])?.pop())
-    }
+enum Entry {
+    File {
+        id: String,
+    },
+    Link(PathBuf),
+    /// A submodule whose commit this clone lacks.
+    Absent,
+}
 
-    /// Whether each of a schema's files was as it is now.
-    pub fn has(&self, schema: &ForeignSchema) -> bool {
-        schema.files.iter().all(|file| {
-            let path =
-                file.path.as_deref().and_then(|path| path.strip_prefix(self.folder).ok()?.to_str());
-            path.and_then(|path| self.file(path).ok()?)
-                .is_some_and(|former| former.text() == file.text)
+impl Repository {
+    pub fn around(folder: &Path) -> Result<Self> {
+        let here = Self { root: folder.join("."), object_folders: OsString::new() };
+        let answer =
+            here.text(&["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir"])?;
+        let (root, git_folder) = answer.trim_end().split_once('\n').unwrap_or_default();
+        let (mut pending, mut folders) = (vec![Path::new(git_folder).join("modules")], Vec::new());
+        while let Some(folder) = pending.pop() {
+            if folder.join("HEAD").is_file() {
+                folders.push(folder.join("objects"));
+                pending.push(folder.join("modules"));
+            } else {
+                pending.extend(
+                    fs::read_dir(folder).into_iter().flatten().flatten().map(|each| each.path()),
+                );
+            }
+        }
+        Ok(Self {
+            root: real(Path::new(root)),
+            object_folders: env::join_paths(folders).unwrap_or_default(),
         })
     }
 
-    /// The set is empty if the commit has none of `paths`.
-    pub fn schemas(&self, paths: &[PathBuf]) -> Result<SchemaSet> {
-        let paths: Vec<_> = paths.iter().map(|path| self.behind_links(path)).collect();
-        let options = ["ls-tree", "-r", "-z", &self.id, "--"].map(OsStr::new);
-        let listing = self.git(
-            options.into_iter().chain(paths.iter().map(|path| {
-                if path.as_os_str().is_empty() { OsStr::new(".") } else { path.as_os_str() }
-            })),
-            "",
-        )?;
-        let mut files = Vec::new();
-        for (mode, file) in
-            listing.split_terminator('\0').filter_map(|entry| entry.split_once('\t'))
-        {
-            let Some(below) = paths.iter().find_map(|path| Path::new(file).strip_prefix(path).ok())
-            else {
-                continue;
+    /// A path on disk as the repository spells it, if it is inside.
+    pub fn relative(&self, path: &Path) -> Option<PathBuf> {
+        Some(real(path).strip_prefix(&self.root).ok()?.to_owned())
+    }
+
+    pub fn commit(&self, reference: &str) -> Result<String> {
+        let id = self.text(&[
+            "rev-parse",
+            "--verify",
+            "--end-of-options",
+            &format!("{reference}^{{commit}}"),
+        ]);
+        id.map(|id| id.trim().to_owned()).map_err(|cause| {
+            let help = "name a commit that this clone has; in CI, fetch it first";
+            failure("git", format!("git cannot read `{reference}`: {cause}"), help)
+        })
+    }
+
+    /// The newest commit up to `id` that changed one of `paths`. A merge counts as one change.
+    pub fn last_change(&self, id: &str, paths: &[PathBuf]) -> Result<String> {
+        let paths =
+            paths.iter().map(|path| Path::new(".").join(path).to_string_lossy().into_owned());
+        let paths: Vec<_> = paths.collect();
+        let mut arguments =
+            vec!["--literal-pathspecs", "rev-list", "--first-parent", "-1", id, "--"];
+        arguments.extend(paths.iter().map(String::as_str));
+        let found = self.text(&arguments)?;
+        Ok(Some(found.trim()).filter(|found| !found.is_empty()).unwrap_or(id).to_owned())
+    }
+
+    /// Whether a commit has a parent, even one that a shallow clone lacks.
+    pub fn has_parent(&self, id: &str) -> Result<bool> {
+        let commit = self.text(&["cat-file", "commit", id])?;
+        Ok(commit
+            .lines()
+            .take_while(|line| !line.is_empty())
+            .any(|line| line.starts_with("parent ")))
+    }
+
+    /// The files of this name that are on disk now, and that git does not ignore.
+    pub fn files_named(&self, name: &str) -> Result<Vec<PathBuf>> {
+        let (pattern, mut files) = (format!(":(glob)**/{name}"), Vec::new());
+        for which in [["--cached", "--recurse-submodules"], ["--others", "--exclude-standard"]] {
+            let listing = self.text(&["ls-files", "-z", which[0], which[1], "--", &pattern])?;
+            files.extend(listing.split_terminator('\0').map(|file| self.root.join(file)));
+        }
+        files.retain(|file| file.is_file());
+        files.dedup();
+        Ok(files)
+    }
+
+    /// Diagnostics call the commit `name`.
+    pub fn tree(&self, id: &str, name: &str) -> Result<Tree<'_>> {
+        let mut tree = Tree { repository: self, name: name.to_owned(), entries: BTreeMap::new() };
+        let (mut pending, mut links) = (vec![(PathBuf::new(), id.to_owned())], Vec::new());
+        while let Some((folder, id)) = pending.pop() {
+            let listing = match self.text(&["ls-tree", "-r", "-z", "--full-tree", &id]) {
+                Err(_) if folder != Path::new("") => {
+                    tree.entries.insert(folder, Entry::Absent);
+                    continue;
+                }
+                listing => listing?,
             };
-            // A commit holds neither a submodule's files nor those behind a link to a folder.
-            if mode.starts_with("160000")
-                || (mode.starts_with("120000") && self.folder.join(file).is_dir())
+            for (about, file) in
+                listing.split_terminator('\0').filter_map(|each| each.split_once('\t'))
             {
-                let message = format!(
-                    "{file} is a submodule or a link to a folder, whose schemas {} does not hold",
-                    self.reference
-                );
-                return Err(failure(
-                    "git",
-                    message,
-                    "check against the lock, or list a link's target in `schemas` itself",
-                ));
+                let (path, id) =
+                    (folder.join(file), about.rsplit(' ').next().unwrap_or_default().to_owned());
+                match about.split(' ').next() {
+                    Some("160000") => pending.push((path, id)),
+                    Some("120000") => links.push((path, id)),
+                    _ => _ = tree.entries.insert(path, Entry::File { id }),
+                }
             }
-            files.extend((below.as_os_str().is_empty() || is_schema_file(below)).then_some(file));
         }
-        let sources = self.read(&files)?;
-        let has_idl = files.iter().any(|file| file.ends_with(".avdl"));
-        let sources = if has_idl { translated(&files, &sources, &paths)? } else { sources };
-        Ok(SchemaSet::parse_with(sources, &SchemaLimits::STORED)?)
+        let targets = self.blobs(links.iter().map(|(_, id)| id.as_str()))?;
+        for ((path, _), target) in links.into_iter().zip(targets) {
+            tree.entries
+                .insert(path, Entry::Link(String::from_utf8_lossy(&target).into_owned().into()));
+        }
+        Ok(tree)
     }
 
-    /// The shortest way to a path that leads through no link, as git lists it.
-    fn behind_links(&self, path: &Path) -> PathBuf {
-        let real = |path: &Path| self.folder.join(path).canonicalize();
-        let (Ok(from), Ok(to)) = (real(Path::new(".")), real(path)) else {
-            return path.strip_prefix(".").unwrap_or(path).to_owned();
+    fn blobs<'i>(&self, ids: impl Iterator<Item = &'i str>) -> Result<Vec<Vec<u8>>> {
+        let requests: String = ids.map(|id| format!("{id}\n")).collect();
+        if requests.is_empty() {
+            return Ok(Vec::new());
+        }
+        let replies = self.run(&["cat-file", "--batch"], &requests)?;
+        let mut rest = &replies[..];
+        let mut next = || {
+            let header = rest.split_off(..=memchr::memchr(b'\n', rest)?)?;
+            let size: usize =
+                str::from_utf8(header).ok()?.trim_end().rsplit(' ').next()?.parse().ok()?;
+            Some(rest.split_off(..=size)?[..size].to_vec())
         };
-        let shared = from.iter().zip(&to).take_while(|(one, other)| one == other).count();
-        from.iter().skip(shared).map(|_| OsStr::new("..")).chain(to.iter().skip(shared)).collect()
+        let lacking = |id| failure("git", format!("this clone lacks the object {id}"), "fetch it");
+        requests.lines().map(|id| next().ok_or_else(|| lacking(id))).collect()
     }
 
-    /// Those of `files` that exist.
-    fn read(&self, files: &[&str]) -> Result<Vec<Source>> {
-        let requests: String = files.iter().map(|file| format!("{}:./{file}\n", self.id)).collect();
-        let replies = self.git(["cat-file", "--batch", "--follow-symlinks"], &requests)?;
-        let (mut rest, mut sources) = (replies.as_str(), Vec::new());
-        for file in files {
-            let name = format!("{}:{}", self.reference, self.folder.join(file).display());
-            let (header, after) = rest.split_once('\n').unwrap_or_default();
-            rest = after;
-            if header.ends_with(" missing") {
-                continue;
-            }
-            let content = header
-                .split_once(" blob ")
-                .and_then(|(_, size)| after.split_at_checked(size.parse().ok()?));
-            let (text, after) = content.ok_or_else(|| {
-                failure(
-                    "git",
-                    format!("{name} is not a file in the repository"),
-                    "replace the link with the file",
-                )
-            })?;
-            sources.push(Source::new(name, text));
-            rest = after.strip_prefix('\n').unwrap_or(after);
-        }
-        Ok(sources)
+    fn text(&self, arguments: &[&str]) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.run(arguments, "")?).into_owned())
     }
 
-    fn git(
-        &self,
-        arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
-        input: &str,
-    ) -> Result<String> {
+    fn run(&self, arguments: &[&str], input: &str) -> Result<Vec<u8>> {
         let failed = |cause: &dyn std::fmt::Display| {
-            let message = format!("git cannot read `{}`: {cause}", self.reference);
-            failure("git", message, "name a commit that this clone has; in CI, fetch it first")
+            failure("git", cause.to_string(), "run this in a clone, with git installed")
         };
         let mut git = Command::new("git");
-        git.current_dir(self.folder.join(".")).arg("--literal-pathspecs").args(arguments);
-        let mut git = git
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .map_err(|cause| failed(&cause))?;
+        // A hook's variables are relative to the folder that git started it in.
+        git.current_dir(&self.root)
+            .env_remove("GIT_DIR")
+            .env_remove("GIT_INDEX_FILE")
+            .args(arguments);
+        if !self.object_folders.is_empty() {
+            git.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", &self.object_folders);
+        }
+        git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut git =
+            git.spawn().map_err(|cause| failed(&format_args!("cannot run git: {cause}")))?;
         let stdin = git.stdin.take();
         // Git answers while it is still being asked, so one thread for both could fill a pipe.
         let result = std::thread::scope(|threads| {
@@ -144,32 +186,96 @@ impl<'c> Commit<'c> {
             git.wait_with_output()
         });
         match result.map_err(|cause| failed(&cause))? {
-            done if done.status.success() => {
-                String::from_utf8(done.stdout).map_err(|cause| failed(&cause))
-            }
+            done if done.status.success() => Ok(done.stdout),
             done => Err(failed(&String::from_utf8_lossy(&done.stderr).trim())),
         }
     }
 }
 
-/// IDL is read from disk, beside what it imports.
-fn translated(files: &[&str], sources: &[Source], folders: &[PathBuf]) -> Result<Vec<Source>> {
-    let failed = |cause: std::io::Error| {
-        failure("unwritable-path", format!("cannot write temporary files: {cause}"), "check TMPDIR")
-    };
-    let scratch = tempfile::tempdir().map_err(failed)?;
-    let inside = |path: &Path| {
-        scratch.path().join(PathBuf::from_iter(path.iter().filter(|part| *part != "..")))
-    };
-    let copies: Vec<_> = files.iter().map(|file| inside(Path::new(file))).collect();
-    copies
-        .iter()
-        .zip(sources)
-        .try_for_each(|(copy, source)| write_atomically(copy, source.text()))?;
-    let folders: Vec<_> = folders.iter().map(|folder| inside(folder)).collect();
-    copies
-        .iter()
-        .zip(sources)
-        .map(|(copy, source)| Ok(read_schema_file(copy, source.name(), &folders)?))
-        .collect()
+/// A file of a [`Tree`]: the path that leads to it, and its object.
+pub type Found<'t> = (PathBuf, &'t str);
+
+impl Tree<'_> {
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.entries.keys().map(PathBuf::as_path)
+    }
+
+    /// The file at `path`, or all those below it. Hidden ones below it are passed over, as on disk.
+    pub fn files_at(&self, path: &Path) -> Result<Vec<Found<'_>>> {
+        let (mut pending, mut files, mut seen) = (vec![path.to_owned()], Vec::new(), Vec::new());
+        while let Some(path) = pending.pop() {
+            let Some(real) = self.resolve(&path)?.filter(|real| !seen.contains(real)) else {
+                continue;
+            };
+            let inside = self
+                .entries
+                .range(real.clone()..)
+                .map_while(|(file, entry)| Some((file.strip_prefix(&real).ok()?, entry)));
+            for (below, entry) in inside.filter(|(below, _)| !is_hidden(below)) {
+                let file = path.iter().chain(below).collect::<PathBuf>();
+                match entry {
+                    Entry::File { id } => files.push((file, id.as_str())),
+                    Entry::Link(_) => pending.push(file),
+                    Entry::Absent => return Err(self.lacks(&file)),
+                }
+            }
+            seen.push(real);
+        }
+        Ok(files)
+    }
+
+    pub fn read(&self, files: &[Found<'_>]) -> Result<Vec<Vec<u8>>> {
+        self.repository.blobs(files.iter().map(|(_, id)| *id))
+    }
+
+    /// The same place through no link; `None` if the links never end.
+    fn resolve(&self, path: &Path) -> Result<Option<PathBuf>> {
+        let (mut real, mut links) = (PathBuf::new(), 0);
+        let mut pending: Vec<_> = path.components().rev().collect();
+        while let Some(part) = pending.pop() {
+            match part {
+                Component::CurDir => continue,
+                Component::ParentDir if real.pop() => continue,
+                Component::Normal(name) => real.push(name),
+                _ => return Err(self.lacks(path)),
+            }
+            match self.entries.get(&real) {
+                Some(Entry::Link(_)) if links == MOST_LINKS => return Ok(None),
+                Some(Entry::Link(target)) => {
+                    links += 1;
+                    real.pop();
+                    pending.extend(target.components().rev());
+                }
+                Some(Entry::Absent) => return Err(self.lacks(&real)),
+                _ => {}
+            }
+        }
+        Ok(Some(real))
+    }
+
+    pub fn lacks(&self, path: &Path) -> avro_registry::Error {
+        let message = format!(
+            "this clone does not have {} as it was at {}: it is outside the repository, or in a submodule that was not fetched",
+            path.display(),
+            self.name
+        );
+        failure(
+            "git",
+            message,
+            "run `git submodule update --init --recursive` and fetch there, or check against the lock",
+        )
+    }
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.iter().any(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+/// An absolute path through no link, as far as it exists.
+pub fn real(path: &Path) -> PathBuf {
+    let path = Path::new(".").join(path);
+    let found = path
+        .ancestors()
+        .find_map(|start| Some(fs::canonicalize(start).ok()?.join(path.strip_prefix(start).ok()?)));
+    found.map_or(path, |found| found.components().collect())
 }

@@ -8,7 +8,7 @@ use heck::ToKebabCase;
 use toml_writer::{ToTomlKey, ToTomlValue};
 
 use crate::output::Output;
-use crate::workspace::{nearest_crate, touch};
+use crate::workspace::{nearest_crate, wake_build};
 use crate::{Result, failure};
 
 pub fn init(schemas: &[String], limits: &SchemaLimits, output: &mut Output) -> Result<Report> {
@@ -52,10 +52,9 @@ pub fn init(schemas: &[String], limits: &SchemaLimits, output: &mut Output) -> R
     );
     write_atomically(&path, &text)?;
     output.action("Wrote", &path.display().to_string());
-    // The last build could not watch a contract that did not exist.
     let build_script = root.join("build.rs");
     if build_script.exists() {
-        touch(&build_script)?;
+        wake_build(&build_script)?;
     } else {
         output.action("Next", &format!("call `avro_codegen::compile({schemas:?})` from build.rs"));
     }

@@ -1,6 +1,8 @@
 //! `cargo avro`: checks, pulls and registers a crate's schemas. See docs/cargo-avro.md.
 
+mod against;
 mod arguments;
+mod base;
 mod check;
 mod data;
 mod git;
@@ -8,6 +10,7 @@ mod init;
 mod limits;
 mod output;
 mod pull;
+mod recall;
 mod register;
 mod workspace;
 
@@ -59,7 +62,7 @@ fn main() -> ExitCode {
 fn run(command: Command, output: &mut Output) -> Result<Report> {
     match command {
         Command::Check { scope, against: Some(reference), .. } => {
-            check::against_commit(&scope, &reference)
+            against::against_commit(&scope, &reference)
         }
         Command::Check { scope, registry: Some(url), .. } => {
             check::against_registry(&scope, url.as_deref(), output)

@@ -9,7 +9,7 @@ use avro_model::{
     schema_files,
 };
 use avro_registry::{
-    BlockingClient, Contract, Format, Lock, Origin, RawSchema, Registry, Report, Subject,
+    BlockingClient, Check, Contract, Format, Lock, Origin, RawSchema, Registry, Report, Subject,
     write_atomically,
 };
 
@@ -26,7 +26,7 @@ pub fn pull(request: &Pull, output: &mut Output) -> Result<Report> {
     };
     let registry = connect(request.registry.clone().flatten().as_deref())?;
     let live = fetch(&registry, &contracts, &request.subjects, output)?;
-    let locks = contracts
+    let mut locks = contracts
         .iter()
         .map(|contract| next_lock(contract, &live, &registry, request.force))
         .collect::<Result<Vec<_>>>()?;
@@ -49,7 +49,7 @@ pub fn pull(request: &Pull, output: &mut Output) -> Result<Report> {
         files.add(subject, owner)?;
     }
     for contract in &contracts {
-        for subject in without_type(contract) {
+        for subject in without_type(&contract.clone()) {
             files.add(&subject.name, Some(contract))?;
             // The file was there already, so the type's name is wrong.
             if files.texts.is_empty() && live.history(&subject.name).is_some() {
@@ -65,10 +65,13 @@ pub fn pull(request: &Pull, output: &mut Output) -> Result<Report> {
         write_atomically(path, text)?;
         output.action("Wrote", &path.display().to_string());
     }
-    contracts
-        .iter()
-        .zip(&locks)
-        .try_for_each(|(contract, lock)| save_lock(contract, lock, output))?;
+    for (contract, lock) in contracts.iter().zip(&mut locks) {
+        // Schemas that do not parse are for the check to report, and are no version.
+        if let Ok(schemas) = request.scope.schemas_of(contract) {
+            Check::new(contract, &schemas).note_live_versions(lock);
+        }
+        save_lock(contract, lock, output)?;
+    }
     Ok(Report::default())
 }
 
@@ -81,14 +84,31 @@ fn next_lock(
     // A damaged lock is not replaced, because it may be a subject's only history.
     let (old, mut lock) =
         (contract.load_lock()?.unwrap_or_default(), live.subset(&contract.subject_names()));
+    if let Some((from, to)) =
+        old.registry().zip(live.registry()).filter(|(from, to)| !force && !from.is(to))
+    {
+        let message =
+            format!("{} has the ids of {from}, and this is {to}", contract.lock_path().display());
+        return Err(failure(
+            "other-registry",
+            message,
+            "pull from that registry, or pass `--force` to replace all that came from it",
+        ));
+    }
     for (subject, history) in
         old.subjects().filter_map(|subject| Some((subject, old.history(subject)?)))
     {
         let is_snapshot = history.origin == Origin::Snapshot;
-        if lock.history(subject).is_none()
-            && (is_snapshot || contract.subject(subject).is_some_and(|listed| listed.is_new))
+        if let Some(pulled) =
+            lock.history_mut(subject).filter(|pulled| pulled.versions == history.versions)
         {
-            lock.adopt(subject, &old);
+            pulled.live = history.live;
+        } else if lock.history(subject).is_none() {
+            match contract.subject(subject) {
+                _ if is_snapshot => _ = lock.adopt(subject, &old),
+                Some(listed) if !force => return Err(listed.vanished().into()),
+                _ => {}
+            }
         } else if is_snapshot && !force {
             let registered = lock.parse_versions(subject, true)?;
             let recorded = old.parse_versions(subject, true)?;

@@ -167,7 +167,7 @@ impl Sender<'_> {
         let known_level = self.live.history(name).map(|history| history.level);
         let level = subject
             .level
-            .filter(|level| self.request.set_level.is_some() && known_level != Some(*level));
+            .filter(|level| self.request.set_level.is_some() && known_level != Some(Some(*level)));
         // The level decides whether the schema is accepted, but some servers set none on a new subject.
         if known_level.is_some() {
             self.set_level(name, level)?;

@@ -6,38 +6,44 @@ use std::time::SystemTime;
 use std::{env, fs};
 
 use avro_model::SchemaSet;
-use avro_registry::{BlockingClient, Contract, Lock, Registry, Report};
+use avro_registry::{BlockingClient, Check, Contract, Lock, Problem, Registry, Report};
 use serde_json::Value;
 
 use crate::arguments::Scope;
+use crate::git::real;
 use crate::output::Output;
 use crate::{Result, failure};
 
 const MANIFEST: &str = "Cargo.toml";
 
 impl Scope {
+    /// The folder of the crate or the workspace that the command was given.
+    pub fn start(&self) -> Result<PathBuf> {
+        match &self.manifest_path {
+            Some(manifest) if !manifest.is_file() => Err(failure(
+                "unreadable-path",
+                format!("{} is not a file", manifest.display()),
+                "name a Cargo.toml",
+            )),
+            Some(manifest) => Ok(manifest.with_file_name("")),
+            None => Ok(nearest_crate()),
+        }
+    }
+
     /// The folders of the crates, relative to the current one where that is possible.
     pub fn folders(&self) -> Result<Vec<PathBuf>> {
-        let start = match &self.manifest_path {
-            Some(manifest) if !manifest.is_file() => {
-                return Err(failure(
-                    "unreadable-path",
-                    format!("{} is not a file", manifest.display()),
-                    "name a Cargo.toml",
-                ));
-            }
-            Some(manifest) => manifest.with_file_name(""),
-            None => nearest_crate(),
-        };
+        if let Some(known) = self.folders.get() {
+            return Ok(known.clone());
+        }
+        let start = self.start()?;
         let manifest = start.join(MANIFEST);
         let is_root = fs::read_to_string(&manifest)
             .is_ok_and(|text| text.contains("workspace]") || text.contains("[workspace."));
         let mut folders = if self.workspace || is_root { members(&manifest)? } else { Vec::new() };
-        let real = |folder: &Path| fs::canonicalize(folder.join(".")).ok();
         if !folders.iter().any(|folder| real(folder) == real(&start)) {
             folders.insert(0, start);
         }
-        Ok(folders)
+        Ok(self.folders.get_or_init(|| folders).clone())
     }
 
     pub fn schemas_of(&self, contract: &Contract) -> Result<SchemaSet> {
@@ -52,7 +58,8 @@ impl Scope {
             .filter_map(|folder| Contract::load(folder).transpose())
             .collect::<Result<_>>()?;
         if contracts.iter().any(|contract| !contract.subjects.is_empty()) {
-            contracts.retain(|contract| !contract.subjects.is_empty());
+            contracts
+                .retain(|contract| !contract.subjects.is_empty() || contract.lock_path().exists());
         }
         Ok(contracts)
     }
@@ -115,6 +122,11 @@ pub fn each(
     contracts
         .iter()
         .for_each(|contract| report.extend(command(contract).unwrap_or_else(Report::from)));
+    // A subject that one crate has dropped and another lists has only moved.
+    report.problems.retain(|Problem { subject, diagnostic, .. }| {
+        let is_listed = |name: &String| contracts.iter().any(|each| each.subject(name).is_some());
+        diagnostic.code != Check::DROPPED || !subject.as_ref().is_some_and(is_listed)
+    });
     report
 }
 
@@ -139,12 +151,14 @@ pub fn save_lock(contract: &Contract, lock: &Lock, output: &mut Output) -> Resul
     let is_first = !path.exists();
     output
         .action(if lock.save(&path)? { "Wrote" } else { "Unchanged" }, &path.display().to_string());
-    // The last build could not watch a lock that did not exist.
-    if is_first { touch(&contract.root.join(Contract::FILE)) } else { Ok(()) }
+    if is_first { wake_build(&contract.root.join(Contract::FILE)) } else { Ok(()) }
 }
 
-/// Has cargo take a file for changed.
-pub fn touch(file: &Path) -> Result<()> {
+/// Has cargo take a file for changed. Only on Unix can a build watch for a file that does not exist yet.
+pub fn wake_build(file: &Path) -> Result<()> {
+    if cfg!(unix) {
+        return Ok(());
+    }
     let touched = fs::File::options()
         .append(true)
         .open(file)

@@ -1,14 +1,14 @@
 //! Avro, for generated and derived types.
 
-use avro_model::resolution::{Plan, dropped_tags};
+use avro_model::resolution::Plan;
 use avro_model::{Class, Kind};
-use avro_registry::{Embedded, Format, RawSchema, Registry};
+use avro_registry::{Check, Format, Outcome, Problem, RawSchema, Registry};
 use avro_wire::confluent::omits_length;
 use avro_wire::json::Transcoder;
 use avro_wire::{AvroSchema, FromAvro, Limits, Resolver, Schema, ToAvro};
 
 use super::sealed::{Dropped, Reading, Reads, Writes, Written};
-use super::{or_other, require_format, require_tags, unusable_writer};
+use super::{or_other, require_format, unusable_writer};
 use crate::error::Result;
 use crate::{Deserializer, Error, ErrorKind};
 
@@ -31,16 +31,15 @@ impl Written for Schema {
 
     /// Registries ignore logical types, and would take microseconds after milliseconds.
     fn check(&self, subject: &str, registry: &dyn Registry) -> Result<()> {
-        let live = registry.fetch(&[subject])?;
-        let latest = live.parse_versions(subject, false).unwrap_or_default();
-        let dropped = latest.iter().flat_map(|(_, latest)| dropped_tags(latest, self));
-        require_tags(subject, dropped.map(|finding| finding.path).collect())?;
-        match Embedded::from(live).register(subject, &RawSchema::avro(self.to_json())) {
-            Err(cause) if cause.kind() == avro_registry::ErrorKind::Incompatible => {
-                Err(Error::caused_by(ErrorKind::Unregistered, "", cause))
-            }
-            _ => Ok(()),
-        }
+        let report = Check::next_version(registry, subject, self)?;
+        let failure = report.problems.iter().find(|each| each.outcome != Outcome::Compatible);
+        failure.map_or(Ok(()), |Problem { diagnostic, .. }| {
+            let message = format!(
+                "this schema is not registered under {subject}, because its check failed: {}",
+                diagnostic.message
+            );
+            Err(Error::new(ErrorKind::Unregistered, message))
+        })
     }
 }
 

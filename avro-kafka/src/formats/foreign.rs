@@ -3,8 +3,9 @@
 use avro_registry::{ForeignSchema, RawSchema, Reference, Registry};
 
 use super::sealed::Written;
-use super::{or_other, refused, require_tags};
+use super::{or_other, refused};
 use crate::error::Result;
+use crate::{Error, ErrorKind};
 
 pub(super) struct Foreign {
     pub name: &'static str,
@@ -47,4 +48,17 @@ pub(super) fn referred(
     let found = version
         .map_or_else(|| registry.latest(subject), |number| registry.version(subject, number));
     Ok(found?.schema)
+}
+
+/// The refusal to register a version that lacks tags, at each of these places.
+fn require_tags(subject: &str, places: Vec<String>) -> Result<()> {
+    if places.is_empty() {
+        return Ok(());
+    }
+    let message = format!(
+        "the schema lacks `confluent:tags` that {subject} has at {}, and registering it would \
+         switch off the rules for them, such as encryption",
+        places.join(", ")
+    );
+    Err(Error::new(ErrorKind::Unregistered, message))
 }

@@ -110,19 +110,6 @@ pub(crate) fn bad_header() -> Error {
     )
 }
 
-/// The refusal to register a version that lacks tags, at each of these places.
-fn require_tags(subject: &str, places: Vec<String>) -> Result<()> {
-    if places.is_empty() {
-        return Ok(());
-    }
-    let message = format!(
-        "the schema lacks `confluent:tags` that {subject} has at {}, and registering it would \
-         switch off the rules for them, such as encryption",
-        places.join(", ")
-    );
-    Err(Error::new(ErrorKind::Unregistered, message))
-}
-
 fn require_format(writer: &RawSchema, format: Format) -> Result<()> {
     if writer.format == format {
         return Ok(());

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::Draft;
+use crate::meaning::Meaning;
 use crate::{Diagnostic, Field, Graph, Kind, Location, Node, NodeId};
 
 pub(super) fn check(draft: &mut Draft) {
@@ -38,7 +39,9 @@ impl<'g> Comparison<'g> {
             _ if self.broken.contains(&repeat_id) || self.broken.contains(&first_id) => {
                 return None;
             }
-            _ if repeat.logical_name() != first.logical_name() => "the logical types differ",
+            _ if Meaning::of(repeat, None) != Meaning::of(first, None) => {
+                "the logical types differ"
+            }
             (Kind::Record { fields, .. }, Kind::Record { fields: others, .. }) => {
                 let in_field =
                     fields.iter().zip(others).find_map(|(field, other)| self.fields(field, other));
@@ -66,9 +69,13 @@ impl<'g> Comparison<'g> {
         let name = &repeat.name;
         let what = if *name != first.name {
             format!("one has the field `{name}` where the other has `{}`", first.name)
-        } else if !self.same_type(repeat.node, first.node) {
+        } else if !self.same_type(repeat.node, first.node, (repeat, first)) {
             let (here, there) = (self.graph.describe(repeat.node), self.graph.describe(first.node));
-            format!("its field `{name}` is {here} here but {there} in the first")
+            if here == there {
+                format!("its field `{name}` has another logical type or unit in each")
+            } else {
+                format!("its field `{name}` is {here} here but {there} in the first")
+            }
         } else if repeat.encoded_default() != first.encoded_default() {
             format!("the defaults of its field `{name}` differ")
         } else {
@@ -78,16 +85,20 @@ impl<'g> Comparison<'g> {
     }
 
     /// Named types inside are the same by name: their own repeats are compared on their own.
-    fn same_type(&self, one: NodeId, other: NodeId) -> bool {
-        if one == other || self.broken.contains(&one) || self.broken.contains(&other) {
+    fn same_type(&self, one: NodeId, other: NodeId, fields: (&Field, &Field)) -> bool {
+        if self.broken.contains(&one) || self.broken.contains(&other) {
             return true;
         }
-        let (one, other) = (&self.graph[one], &self.graph[other]);
-        let outline =
-            |node: &Node| (node.kind.type_name(), node.logical_name(), node.kind.children().len());
+        let (is_shared, one, other) = (one == other, &self.graph[one], &self.graph[other]);
+        let outline = |node: &Node, field| {
+            (node.kind.type_name(), Meaning::of(node, field), node.kind.children().len())
+        };
         let mut children = one.kind.children().into_iter().zip(other.kind.children());
-        one.named.is_none()
-            && outline(one) == outline(other)
-            && children.all(|(a, b)| self.same_type(a, b))
+        outline(one, Some(fields.0)) == outline(other, Some(fields.1))
+            && if one.named.is_some() {
+                is_shared
+            } else {
+                children.all(|(a, b)| self.same_type(a, b, fields))
+            }
     }
 }

@@ -10,8 +10,8 @@ use crate::{Diagnostic, Location};
 pub enum Class {
     /// Some or all of the writer's values cannot be read.
     Unreadable,
-    /// The bytes can be read, but a reader that ignores logical types, as Java's does, gets
-    /// another value than was written, or one that its schema does not allow.
+    /// We can read the bytes, but Java's reader fails, gets another value than was written, or
+    /// gets one that its schema does not allow.
     MeaningChanged,
     /// Every value can be read, but perhaps not as the author expects.
     Warning,
@@ -92,6 +92,8 @@ pub enum Rule {
     /// A field or a record has lost one of its `confluent:tags`, which select it for a registry's
     /// rules, such as encryption.
     TagsDropped,
+    /// Java's checker accepts the change, but its reader then fails or reads another value.
+    JavaReader,
     /// So many types pair up by unqualified name that the comparison was given up.
     TooComplex,
 }
@@ -115,6 +117,7 @@ impl Rule {
         Self::LogicalTypeDropped,
         Self::LikelyRename,
         Self::TagsDropped,
+        Self::JavaReader,
         Self::TooComplex,
     ];
 
@@ -137,6 +140,7 @@ impl Rule {
             Self::LogicalTypeDropped => "logical-type-dropped",
             Self::LikelyRename => "likely-rename",
             Self::TagsDropped => "tags-dropped",
+            Self::JavaReader => "java-reader",
             Self::TooComplex => "too-complex",
         }
     }

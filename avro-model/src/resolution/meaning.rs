@@ -1,12 +1,13 @@
-//! What logical types add to resolution. Java ignores them, and so reinterprets money and time;
-//! here a value is converted exactly or refused.
+//! What meaning adds to resolution. Java ignores it, and so reinterprets money and time; here a
+//! value is converted exactly or refused.
 
-use std::cmp::Ordering;
+use super::finding::Class::{self, MeaningChanged, Unreadable, Warning};
+use super::finding::{Difference, Rule};
+use crate::meaning::{Meaning, Sense, unit_in};
+use crate::{Field, Json, Kind, Logical, Node, TimeUnit};
 
-use super::finding::{Class, Difference, Rule};
-use crate::{Json, Kind, Logical, Node, TimeUnit};
-
-const USE_A_NEW_FIELD: &str = "keep the type, and add a new field with a default for the new one";
+const ANOTHER_MEANING: &str = "which means something else";
+const AS_IT_STANDS: &str = "and is read as it stands";
 
 /// What must happen to a value whose underlying types resolve.
 #[derive(Clone, Copy)]
@@ -16,117 +17,181 @@ pub(super) enum Conversion {
     RescaleFrom(u32),
 }
 
-pub(super) fn compare(writer: &Node, reader: &Node) -> (Conversion, Option<Difference>) {
-    let (from, to) = (writer.logical_name(), reader.logical_name());
-    if from == to {
+/// One side of a comparison.
+pub(super) struct Side<'n> {
+    node: &'n Node,
+    meaning: Meaning,
+}
+
+impl<'n> Side<'n> {
+    pub fn new(node: &'n Node, field: Option<&Field>) -> Self {
+        Self { node, meaning: Meaning::of(node, field) }
+    }
+
+    /// The `logicalType`, even if it cannot annotate this type.
+    fn declared(&self) -> Option<&str> {
+        self.node.property("logicalType").and_then(Json::as_str)
+    }
+
+    fn describe(&self) -> String {
+        if self.meaning.is_empty() {
+            self.declared().unwrap_or(self.node.kind.type_name()).to_owned()
+        } else {
+            self.meaning.to_string()
+        }
+    }
+
+    fn is_decimal(&self) -> bool {
+        matches!(
+            self.meaning.senses.first(),
+            Some(Sense::Decimal | Sense::Known(Logical::BigDecimal))
+        )
+    }
+}
+
+/// How two meanings differ.
+struct Change {
+    class: Class,
+    rule: Rule,
+    consequence: &'static str,
+    conversion: Conversion,
+}
+
+fn change(class: Class, rule: Rule, consequence: &'static str) -> Option<Change> {
+    Some(Change { class, rule, consequence, conversion: Conversion::None })
+}
+
+fn converted(conversion: Conversion, rule: Rule, consequence: &'static str) -> Option<Change> {
+    Some(Change { class: MeaningChanged, rule, consequence, conversion })
+}
+
+pub(super) fn compare(writer: &Side<'_>, reader: &Side<'_>) -> (Conversion, Option<Difference>) {
+    if writer.meaning == reader.meaning {
         return (Conversion::None, None);
     }
-    let declared = writer.property("logicalType").and_then(Json::as_str);
-    let from = from.as_deref().or(declared).unwrap_or(writer.kind.type_name());
-    let to = to.as_deref().unwrap_or(reader.kind.type_name());
-    let differ = |class, rule, consequence: &str| {
-        let message = format!("the writer's {from} is the reader's {to}, {consequence}");
-        Some(Difference::new(class, rule, message, USE_A_NEW_FIELD))
+    let changes =
+        [of_sense(writer, reader), of_scale(writer, reader), of_contradictions(writer, reader)];
+    let Some(worst) = changes.into_iter().flatten().min_by_key(|change| change.class) else {
+        return (Conversion::None, None);
     };
-    let another_meaning =
-        |class| differ(class, Rule::LogicalTypeChanged, "which means something else");
-    let is_text = |node: &Node| matches!(node.kind, Kind::String);
-    let is_decimal =
-        |node: &Node| matches!(node.logical, Some(Logical::Decimal { .. } | Logical::BigDecimal));
+    let (from, to) = (writer.describe(), reader.describe());
+    let message = format!("the writer's {from} is the reader's {to}, {}", worst.consequence);
+    let remedy = match worst.class {
+        Warning => "make sure that both sides mean the same by it",
+        _ => "keep the type, and add a new field with a default for the new one",
+    };
+    (worst.conversion, Some(Difference::new(worst.class, worst.rule, message, remedy)))
+}
 
-    if let Some((from_unit, to_unit)) = units(writer, reader) {
-        return match from_unit.nanoseconds() / to_unit.nanoseconds() {
-            0 => (
-                Conversion::None,
-                differ(Class::Unreadable, Rule::TimeUnit, "which cannot hold its finer unit"),
-            ),
-            factor => (
+fn of_sense(writer: &Side<'_>, reader: &Side<'_>) -> Option<Change> {
+    let (from, to) = (writer.meaning.senses.first(), reader.meaning.senses.first());
+    let is_text = |side: &Side<'_>| matches!(side.node.kind, Kind::String);
+    let changed = |class| change(class, Rule::LogicalTypeChanged, ANOTHER_MEANING);
+    if from == to {
+        return None;
+    } else if let Some((from, to)) = from.zip(to).and_then(|(from, to)| units(from, to)) {
+        return match (from.nanoseconds() / to.nanoseconds(), &reader.node.kind) {
+            (0, _) => change(Unreadable, Rule::TimeUnit, "which cannot hold its finer unit"),
+            (factor, Kind::Long) => converted(
                 Conversion::Multiply(factor),
-                differ(
-                    Class::MeaningChanged,
-                    Rule::TimeUnit,
-                    "and Java's reader does not convert the unit",
-                ),
+                Rule::TimeUnit,
+                "and Java's reader does not convert the unit",
             ),
+            _ => change(Unreadable, Rule::TimeUnit, "which is another unit"),
         };
+    } else if (is_text(writer) && reader.is_decimal()) || (writer.is_decimal() && is_text(reader)) {
+        return change(Unreadable, Rule::LogicalTypeChanged, "but a decimal is binary, not text");
     }
-    let difference = match (writer.logical, reader.logical) {
+    let Some(to) = to else { return change(Warning, Rule::LogicalTypeDropped, AS_IT_STANDS) };
+    let known_name = match to {
+        Sense::Decimal => Some("decimal"),
+        Sense::Known(logical) => Some(logical.name()),
+        Sense::Custom(_) => None,
+    };
+    match (from, to) {
+        (Some(one @ Sense::Custom(from)), other @ Sense::Custom(to)) => {
+            match (unit_in(from), unit_in(to)) {
+                (Some(from), Some(to)) if from != to => {
+                    change(Unreadable, Rule::TimeUnit, "which is another unit")
+                }
+                (from, to) if from != to => changed(MeaningChanged),
+                _ if one.is_time_notation() && other.is_time_notation() => changed(MeaningChanged),
+                // The specification has readers ignore both.
+                _ => change(Warning, Rule::LogicalTypeChanged, AS_IT_STANDS),
+            }
+        }
+        // The values of a custom logical type cannot be judged.
+        (Some(_), Sense::Custom(_)) => changed(MeaningChanged),
+        (Some(_), _) => changed(Unreadable),
+        (None, _) if writer.declared().zip(known_name).is_some_and(|(from, to)| from != to) => {
+            changed(Unreadable)
+        }
         (
-            Some(Logical::Decimal { precision, scale }),
-            Some(Logical::Decimal { precision: to_precision, scale: to_scale }),
-        ) => match scale.cmp(&to_scale) {
-            Ordering::Greater => {
-                differ(Class::Unreadable, Rule::DecimalScale, "which would have to round")
-            }
-            Ordering::Less => {
-                let consequence = if to_precision - to_scale < precision - scale {
-                    "which has fewer digits before the point, and Java's reader does not convert \
-                     the scale"
-                } else {
-                    "and Java's reader does not convert the scale"
-                };
-                return (
-                    Conversion::RescaleFrom(scale),
-                    differ(Class::MeaningChanged, Rule::DecimalScale, consequence),
-                );
-            }
-            Ordering::Equal if to_precision < precision => differ(
-                Class::MeaningChanged,
-                Rule::DecimalPrecision,
-                "which has fewer digits before the point",
-            ),
-            Ordering::Equal => None,
-        },
-        (Some(_), Some(_)) => another_meaning(Class::Unreadable),
-        (None, Some(logical)) if declared.is_some() && !is_meant_as(writer, logical) => {
-            another_meaning(Class::Unreadable)
-        }
-        _ if (is_text(writer) && is_decimal(reader)) || (is_decimal(writer) && is_text(reader)) => {
-            differ(Class::Unreadable, Rule::LogicalTypeChanged, "but a decimal is binary, not text")
-        }
-        _ if writer.logical_name().is_none() => match reader.logical {
-            Some(
-                Logical::Decimal { .. } | Logical::BigDecimal | Logical::Uuid | Logical::Duration,
-            ) => differ(
-                Class::MeaningChanged,
-                Rule::LogicalTypeAdded,
-                "but nothing says that it was written as one",
-            ),
-            _ => differ(Class::Warning, Rule::LogicalTypeAdded, "and is read as it stands"),
-        },
-        _ if reader.logical_name().is_none() => {
-            differ(Class::Warning, Rule::LogicalTypeDropped, "and is read as it stands")
-        }
-        // One of the two is a custom logical type, whose values cannot be judged.
-        _ => another_meaning(Class::MeaningChanged),
-    };
-    let soften = |difference: Difference| match difference.class {
-        Class::Warning => Difference {
-            remedy: "make sure that both sides mean the same by it".into(),
-            ..difference
-        },
-        _ => difference,
-    };
-    (Conversion::None, difference.map(soften))
+            None,
+            Sense::Decimal | Sense::Known(Logical::BigDecimal | Logical::Uuid | Logical::Duration),
+        ) => change(
+            MeaningChanged,
+            Rule::LogicalTypeAdded,
+            "but nothing says that it was written as one",
+        ),
+        (None, _) => change(Warning, Rule::LogicalTypeAdded, AS_IT_STANDS),
+    }
 }
 
-/// Whether an annotation that is custom or invalid still says what `logical` does. One such as
-/// `timestamp-seconds`, or a decimal with another scale in quotes, must not be read as it stands.
-fn is_meant_as(node: &Node, logical: Logical) -> bool {
-    let declared_scale = node.property("scale").map_or("0".into(), Json::to_string);
-    let has_same_scale = match logical {
-        Logical::Decimal { scale, .. } => declared_scale.trim_matches('"') == scale.to_string(),
-        _ => true,
-    };
-    node.property("logicalType").and_then(Json::as_str) == Some(logical.name()) && has_same_scale
+fn of_scale(writer: &Side<'_>, reader: &Side<'_>) -> Option<Change> {
+    let (from, to) = (*writer.meaning.scales.first()?, *reader.meaning.scales.first()?);
+    let digits = writer.meaning.precision.zip(reader.meaning.precision);
+    let is_narrower = digits.is_some_and(|(old, new)| i64::from(new) - to < i64::from(old) - from);
+    // Only a reader's valid decimal is a Rust type that can take another scale.
+    let rescalable =
+        u32::try_from(from).ok().filter(|_| writer.is_decimal() && reader.node.logical.is_some());
+    match rescalable {
+        _ if from > to => change(Unreadable, Rule::DecimalScale, "which would have to round"),
+        _ if from == to && is_narrower => change(
+            MeaningChanged,
+            Rule::DecimalPrecision,
+            "which has fewer digits before the point",
+        ),
+        _ if from == to => None,
+        None => change(Unreadable, Rule::DecimalScale, "and no reader converts the scale"),
+        Some(scale) if is_narrower => converted(
+            Conversion::RescaleFrom(scale),
+            Rule::DecimalScale,
+            "which has fewer digits before the point, and Java's reader does not convert the scale",
+        ),
+        Some(scale) => converted(
+            Conversion::RescaleFrom(scale),
+            Rule::DecimalScale,
+            "and Java's reader does not convert the scale",
+        ),
+    }
 }
 
-/// The units of two times that differ in nothing else.
-fn units(writer: &Node, reader: &Node) -> Option<(TimeUnit, TimeUnit)> {
-    match (writer.logical?, reader.logical?) {
+/// A schema can state two units or scales, and some readers go by the one that we do not.
+fn of_contradictions(writer: &Side<'_>, reader: &Side<'_>) -> Option<Change> {
+    const CONSEQUENCE: &str = "and some readers go by the part that differs";
+    let (from, to) = (&writer.meaning, &reader.meaning);
+    let (one, other) = (from.senses.last(), to.senses.last());
+    if from.scales.last().zip(to.scales.last()).is_some_and(|(from, to)| from != to) {
+        change(MeaningChanged, Rule::DecimalScale, CONSEQUENCE)
+    } else if one.zip(other).is_some_and(|(one, other)| units(one, other).is_some()) {
+        change(MeaningChanged, Rule::TimeUnit, CONSEQUENCE)
+    } else if from.senses.len() > 1 && to.senses.len() > 1 && one != other {
+        change(MeaningChanged, Rule::LogicalTypeChanged, CONSEQUENCE)
+    } else {
+        None
+    }
+}
+
+/// The units of two times that differ in that alone.
+fn units(writer: &Sense, reader: &Sense) -> Option<(TimeUnit, TimeUnit)> {
+    let (Sense::Known(writer), Sense::Known(reader)) = (writer, reader) else { return None };
+    match (*writer, *reader) {
         (Logical::Time(from), Logical::Time(to))
         | (Logical::Timestamp(from), Logical::Timestamp(to))
-        | (Logical::LocalTimestamp(from), Logical::LocalTimestamp(to)) => Some((from, to)),
+        | (Logical::LocalTimestamp(from), Logical::LocalTimestamp(to)) => {
+            (from != to).then_some((from, to))
+        }
         _ => None,
     }
 }

@@ -5,6 +5,8 @@
 
 mod blame;
 mod finding;
+mod java;
+mod java_defaults;
 mod matching;
 mod meaning;
 mod path;

@@ -4,11 +4,13 @@ use std::collections::{HashMap, VecDeque};
 
 use super::blame::{Blame, Part};
 use super::finding::{Class, Difference, Direction, Finding, Rule};
+use super::java::JavaView;
 use super::matching::{Branches, Choice, names_match, names_match_exactly, promotes};
-use super::meaning::{self, Conversion};
+use super::meaning::{self, Conversion, Side};
 use super::path::{PathId, Paths, Segment};
 use super::{Comparison, Number, Plan, Skips, Step, StepId, simplify};
-use crate::{Graph, Kind, Location, Name, Named, NodeId, Schema};
+use crate::meaning::Meaning;
+use crate::{Field, Graph, Kind, Location, Name, Named, NodeId, Schema};
 
 /// A type pairs up with one or two others, unless many share an unqualified name, and then the
 /// pairs can be quadratic in number. This many types, fields and symbols may be compared in a walk,
@@ -82,6 +84,8 @@ pub(super) struct Place<'l> {
     pub path: PathId,
     pub writer: &'l Location,
     pub reader: &'l Location,
+    /// The writer's field and the reader's, which can state a meaning too.
+    pub fields: Option<(&'l Field, &'l Field)>,
 }
 
 pub(super) struct Planner<'w, 'r> {
@@ -94,6 +98,7 @@ pub(super) struct Planner<'w, 'r> {
     pub skips: Option<Skips>,
     /// Records and unions whose parts line up, so that they are unchanged if their parts are.
     pub aligned: Vec<StepId>,
+    pub java: JavaView<'r>,
     /// Whether the top-level types match only by full name or alias.
     are_names_exact: bool,
     steps: Vec<Step<'r>>,
@@ -116,6 +121,7 @@ impl<'w, 'r> Planner<'w, 'r> {
             steps: vec![Step::Same],
             skips: None,
             aligned: Vec::new(),
+            java: JavaView::default(),
             are_names_exact: false,
             findings: Vec::new(),
             paths: Paths::new(""),
@@ -147,7 +153,9 @@ impl<'w, 'r> Planner<'w, 'r> {
             path: PathId::ROOT,
             writer: &writer_root.location,
             reader: &reader_root.location,
+            fields: None,
         };
+        self.java = JavaView::new(writer, reader);
         let mut root = self.pair(writer, reader, place);
         while let Some((id, record, writer, reader, path)) = self.records.pop_front() {
             if self.spend(self.writer[writer].fields().len() + self.reader[reader].fields().len()) {
@@ -171,7 +179,7 @@ impl<'w, 'r> Planner<'w, 'r> {
     }
 
     /// Once this is false, steps no longer matter, because the whole pair is refused.
-    fn spend(&mut self, work: usize) -> bool {
+    pub fn spend(&mut self, work: usize) -> bool {
         self.work_left = self.work_left.saturating_sub(work);
         self.work_left > 0
     }
@@ -227,8 +235,13 @@ impl<'w, 'r> Planner<'w, 'r> {
         let same_kind = writer.kind.type_name() == reader.kind.type_name();
         match (&writer.kind, &reader.kind) {
             _ if !self.spend(1) => StepId::SAME,
-            (Kind::Union(branches), _) => self.writer_union(branches, reader_id, place),
-            (_, Kind::Union(branches)) => self.reader_union(writer_id, reader_id, branches, place),
+            (Kind::Union(branches), _) => self.writer_union(writer_id, branches, reader_id, place),
+            (_, Kind::Union(branches)) => {
+                let step = self.reader_union(writer_id, reader_id, branches, place);
+                let chosen = [(writer_id, self.branch_of(step))];
+                self.check_java_branches((writer_id, reader_id), &chosen, place);
+                step
+            }
             (Kind::Array(from), Kind::Array(to)) | (Kind::Map(from), Kind::Map(to)) => {
                 let path = self.paths.join(place.path, Segment::Items);
                 let items = self.pair(*from, *to, Place { path, ..place });
@@ -261,7 +274,10 @@ impl<'w, 'r> Planner<'w, 'r> {
 
     fn scalar(&mut self, writer: NodeId, reader: NodeId, place: Place<'_>) -> StepId {
         let (writer, reader) = (&self.writer[writer], &self.reader[reader]);
-        let (conversion, difference) = meaning::compare(writer, reader);
+        let (conversion, difference) = meaning::compare(
+            &Side::new(writer, place.fields.map(|(field, _)| field)),
+            &Side::new(reader, place.fields.map(|(_, field)| field)),
+        );
         match difference {
             Some(found) if found.class == Class::Unreadable => {
                 return self.refuse(found.rule, found.message, found.remedy, place);
@@ -312,6 +328,15 @@ impl<'w, 'r> Planner<'w, 'r> {
                 .choose(alias, "keep the name: readers know no alias for the new one".into());
             return self.refuse(Rule::NameMismatch, message, remedy, place);
         }
+        // What a field states of a fixed holds for that use alone.
+        if let (Kind::Fixed(from), Kind::Fixed(to), Some((one, other))) =
+            (&writer.kind, &reader.kind, place.fields)
+            && from == to
+            && [one, other].iter().any(|field| !Meaning::stated_on(field).is_empty())
+        {
+            self.check_java_name(writer_id, reader_id, place);
+            return self.scalar(writer_id, reader_id, place);
+        }
         if let Some(&(planned, part)) = self.named_pairs.get(&(writer_id, reader_id)) {
             self.blame.add_use(part);
             return planned;
@@ -319,7 +344,10 @@ impl<'w, 'r> Planner<'w, 'r> {
         let part = self.blame.add_part();
         self.blame.add_use(part);
         let user = std::mem::replace(&mut self.blame.current, part);
-        let place = Place { path: place.path, writer: &writer.location, reader: &reader.location };
+        let place = Place { writer: &writer.location, reader: &reader.location, ..place };
+        if !matches!(writer.kind, Kind::Record { .. }) {
+            self.check_java_name(writer_id, reader_id, place);
+        }
         let id = match (&writer.kind, &reader.kind) {
             (Kind::Fixed(from), Kind::Fixed(to)) if from == to => {
                 self.scalar(writer_id, reader_id, place)
@@ -383,15 +411,28 @@ impl<'w, 'r> Planner<'w, 'r> {
         self.push(Step::Symbols(symbols))
     }
 
-    fn writer_union(&mut self, branches: &[NodeId], reader: NodeId, place: Place<'_>) -> StepId {
-        let steps: Vec<_> =
-            branches.iter().map(|branch| self.pair(*branch, reader, place)).collect();
-        let keeps_index = |(index, step): (usize, &StepId)| match self.steps[step.0] {
-            Step::IntoBranch { branch, .. } => branch == index,
-            _ => false,
+    fn branch_of(&self, step: StepId) -> Option<usize> {
+        if let Step::IntoBranch { branch, .. } = self.steps[step.0] { Some(branch) } else { None }
+    }
+
+    fn writer_union(
+        &mut self,
+        writer: NodeId,
+        branches: &[NodeId],
+        reader: NodeId,
+        place: Place<'_>,
+    ) -> StepId {
+        let kind = &self.reader[reader].kind;
+        let plan = |branch: &NodeId| match kind {
+            Kind::Union(to) if self.spend(1) => self.reader_union(*branch, reader, to, place),
+            _ => self.pair(*branch, reader, place),
         };
-        let is_aligned = matches!(&self.reader[reader].kind, Kind::Union(to) if to.len() == steps.len())
-            && steps.iter().enumerate().all(keeps_index);
+        let steps: Vec<_> = branches.iter().map(plan).collect();
+        let chosen: Vec<_> =
+            branches.iter().zip(&steps).map(|(id, step)| (*id, self.branch_of(*step))).collect();
+        self.check_java_branches((writer, reader), &chosen, place);
+        let is_aligned = matches!(kind, Kind::Union(to) if to.len() == steps.len())
+            && chosen.iter().enumerate().all(|(index, (_, branch))| *branch == Some(index));
         let id = self.push(Step::FromUnion(steps));
         self.aligned.extend(is_aligned.then_some(id));
         id

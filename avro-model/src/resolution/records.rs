@@ -30,6 +30,10 @@ impl<'w, 'r> Planner<'w, 'r> {
             self.aligned.push(id);
         }
 
+        let whole =
+            Place { path, writer: &writer.location, reader: &reader.location, fields: None };
+        self.check_java_fields((writer_id, reader_id), &targets, whole);
+
         let (mut fields, mut skipped) = (Vec::with_capacity(wanted.len()), Vec::new());
         let mut is_filled = vec![false; wanted.len()];
         let mut dropped = Vec::new();
@@ -42,8 +46,11 @@ impl<'w, 'r> Planner<'w, 'r> {
                 continue;
             };
             let target = &wanted[position];
-            let path = self.paths.join(path, Segment::Field(&target.name));
-            let place = Place { path, writer: &field.location, reader: &target.location };
+            let place = Place {
+                writer: &field.location,
+                fields: Some((field, target)),
+                ..self.at_field(whole, target)
+            };
             let step = self.pair(field.node, target.node, place);
             fields.push(FieldStep {
                 skip_before: std::mem::take(&mut skipped),
@@ -61,9 +68,8 @@ impl<'w, 'r> Planner<'w, 'r> {
         for &(position, field) in &added {
             let former = self.former_self(position, field, &dropped, added.len());
             let place = Place {
-                path: self.paths.join(path, Segment::Field(&field.name)),
                 writer: former.map_or(&writer.location, |former| &former.location),
-                reader: &field.location,
+                ..self.at_field(whole, field)
             };
             fields.push(self.absent(position, field, former, place));
         }
@@ -71,6 +77,15 @@ impl<'w, 'r> Planner<'w, 'r> {
             fields.sort_by_key(|field| field.position);
         }
         Step::Record(RecordStep { fields, is_in_order, skip_after: skipped })
+    }
+
+    /// The place of one of the reader's fields in the record at `place`.
+    pub(super) fn at_field<'l>(&mut self, place: Place<'l>, field: &'r Field) -> Place<'l>
+    where
+        'r: 'l,
+    {
+        let path = self.paths.join(place.path, Segment::Field(&field.name));
+        Place { path, reader: &field.location, ..place }
     }
 
     /// Java's checker throws here, and so does its reader.
@@ -83,6 +98,7 @@ impl<'w, 'r> Planner<'w, 'r> {
             path: self.paths.join(path, Segment::Field(&field.name)),
             writer: &other.location,
             reader: &field.location,
+            fields: None,
         };
         let message = format!(
             "by its name and aliases, this is both the writer's `{}` and its `{}`",
@@ -115,6 +131,7 @@ impl<'w, 'r> Planner<'w, 'r> {
             )
         });
         if let Some(encoded) = field.encoded_default() {
+            self.check_java_default(field, place);
             if let Some((former, remedy)) = former.zip(undo_rename) {
                 let message = format!(
                     "the writer's `{}` is dropped, and `{name}` reads as its default",

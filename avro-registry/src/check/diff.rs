@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use avro_model::resolution::{dropped_tags, has_tags};
 use avro_model::{Diagnostic, Level, Name, NodeId, Schema, SchemaSet};
 
-use super::judge::{self, Judged};
+use super::findings::{Judged, of_tags, problems};
 use super::report::{Outcome, Problem, Report, Status, Verdict};
 
 /// Checks at `level` each type of `new` that `old` has too.
@@ -35,8 +35,8 @@ pub fn diff(old: &SchemaSet, new: &SchemaSet, level: Level) -> Report {
         // A type that several others contain is reported once.
         tags.retain(|finding| tagged_places.insert(finding.location.to_string()));
         let findings = comparison.findings.into_iter().map(|finding| Judged::at(level, finding));
-        let judged = findings.chain(judge::of_tags(tags, None)).collect();
-        report.problems.extend(judge::problems(&name, judged, false));
+        let judged = findings.chain(of_tags(tags)).collect();
+        report.problems.extend(problems(&name, judged));
         report.verdicts.push(Verdict { subject: name, level: Some(level), status });
     }
     if report.verdicts.is_empty() {

@@ -1,10 +1,10 @@
 //! Protobuf and JSON Schema subjects, whose verdict is the registry's.
 
-use avro_model::{Diagnostic, Level};
+use avro_model::Diagnostic;
 
-use super::{Check, Checked, Outcome, Problem, Status};
+use super::{Check, Outcome, Problem};
 use crate::error::Result;
-use crate::{Embedded, ForeignSchema, Lock, Registry, Subject};
+use crate::{ForeignSchema, Lock, Origin, Registry, Subject};
 
 /// The error for a change that only a registry could judge.
 pub(super) fn unjudged(subject: &Subject, schema: &ForeignSchema) -> Diagnostic {
@@ -18,29 +18,12 @@ pub(super) fn unjudged(subject: &Subject, schema: &ForeignSchema) -> Diagnostic 
         .help("run `cargo avro check --registry`; once it is registered, `cargo avro pull`")
 }
 
-pub(super) fn offline(
-    subject: &Subject,
-    schema: &ForeignSchema,
-    lock: &Lock,
-    level: Level,
-) -> Checked {
-    let number =
-        schema.version_in(lock, &subject.name)?.ok_or_else(|| unjudged(subject, schema))?;
-    Ok((Status::Registered(number), Some(level)))
-}
-
-/// `live` has the subject.
-pub(super) fn online(
+/// What the registry, which has the subject, says against `schema` as its next version.
+pub(super) fn objections(
     subject: &Subject,
     schema: &ForeignSchema,
     registry: &dyn Registry,
-    live: &Lock,
-    problems: &mut Vec<Problem>,
-) -> Checked {
-    let level = live.history(&subject.name).map(|history| history.level);
-    if let Some(number) = schema.version_in(live, &subject.name)? {
-        return Ok((Status::Registered(number), level));
-    }
+) -> Result<Vec<Problem>> {
     let mut objections = Vec::new();
     let mut ask = |name: &str, raw: &_| {
         registry.objections(name, raw).map(|said| {
@@ -62,26 +45,32 @@ pub(super) fn online(
             .into());
     };
     ask(&subject.name, &raw)?;
-    let status = if objections.is_empty() { Status::Compatible } else { Status::Incompatible };
+
     let problem = |objection| {
         let error = Diagnostic::error("incompatible", objection)
             .at(subject.type_location.clone())
             .help("undo the change, and add a new optional field instead");
         Problem::new(&subject.name, error, Outcome::Incompatible)
     };
-    problems.extend(objections.into_iter().map(problem));
-    Ok((status, level))
+    Ok(objections.into_iter().map(problem).collect())
 }
 
-/// Records a subject's first version, and returns its number.
+/// Records a subject's next version after its imports, and returns its number.
 pub(super) fn record(subject: &Subject, schema: &ForeignSchema, lock: &mut Lock) -> Result<u32> {
-    let registry = Embedded::from(lock.clone());
-    let raw = schema.raw(&registry, |import, raw| {
-        registry.register_version(import, raw).map(|version| Some(version.number))
+    let raw = schema.raw_with(&lock.subset(&schema.import_names()), |import, raw| {
+        let history = lock.history(import);
+        let level = history.and_then(|history| history.level).unwrap_or_default();
+        let is_pulled = history.is_some_and(|history| history.origin == Origin::Registry);
+        Ok((!is_pulled).then(|| lock.append(import, raw, level).number))
     })?;
-    let number = registry
-        .register_version(&subject.name, &raw.ok_or_else(|| unjudged(subject, schema))?)?
-        .number;
-    *lock = registry.into_lock();
-    Ok(number)
+    let raw = raw.ok_or_else(|| unjudged(subject, schema))?;
+    // A file that another one imports may just have been recorded, under this very name.
+    let recorded = lock
+        .versions(&subject.name)
+        .last()
+        .filter(|latest| latest.schema == raw)
+        .map(|latest| latest.number);
+    Ok(recorded.unwrap_or_else(|| {
+        lock.append(&subject.name, &raw, subject.level.unwrap_or_default()).number
+    }))
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use avro_model::{Diagnostic, Finding, Level, Severity};
 
-use crate::Error;
+use crate::{Check, Error};
 
 /// The result of a check. The worst sorts last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,6 +68,19 @@ impl Problem {
         diagnostic.severity =
             if outcome == Outcome::Compatible { Severity::Warning } else { Severity::Error };
         Self { subject: Some(subject.to_owned()), diagnostic, finding: None, outcome }
+    }
+
+    /// The warning for a subject that no contract lists any more, although `place` has its history.
+    pub fn dropped(subject: &str, place: &str) -> Self {
+        let message = format!(
+            "{subject} has history in {place}, but has left avro.toml, so nothing checks it"
+        );
+        let help = "list it again; if it is retired, delete its tables from the lock";
+        Self::new(
+            subject,
+            Diagnostic::warning(Check::DROPPED, message).help(help),
+            Outcome::Compatible,
+        )
     }
 }
 

@@ -1,93 +1,143 @@
-//! Recording the current schemas in the lock, for teams without a registry.
+//! Recording in the lock which schemas are live.
 
-use avro_model::{Diagnostic, closest};
+use std::cell::OnceCell;
+use std::collections::HashMap;
 
-use super::{Check, Outcome, Problem, Report, Status, Typed};
-use crate::{Lock, Origin, RawSchema};
+use avro_model::{Diagnostic, Name, closest};
+
+use super::earlier::Earlier;
+use super::verdict::{Past, registered_as};
+use super::{Check, Checked, Outcome, Problem, Report, Status, foreign};
+use crate::error::Result;
+use crate::{Contract, Lock, Origin, RawSchema, Subject, SubjectSchema};
 
 impl Check<'_> {
-    /// Appends each produced schema that `lock` lacks. Nothing is recorded unless everything is
-    /// compatible.
+    /// Appends each produced schema that is not the latest in `lock`. Nothing is recorded unless
+    /// everything is compatible.
     pub fn snapshot(&self, lock: &mut Lock) -> Report {
+        let unlisted = OnceCell::new();
         let mut report = self.each_subject(|subject, schema, problems| {
-            if let Some(history) = lock.history(&subject.name) {
-                return self.against_recorded(subject, schema, lock, history, problems);
-            }
-            // A typo in a recorded subject's name would start a second history, and pass any break.
-            let unlisted = || lock.subjects().filter(|name| self.contract.subject(name).is_none());
-            let own_name = if let Typed::Avro(schema) = schema { schema.name() } else { None };
-            let has_this_type = |name: &&str| {
-                lock.parse_versions(name, false).is_ok_and(|latest| {
-                    latest
-                        .iter()
-                        .any(|(_, version)| own_name.is_some() && version.name() == own_name)
-                })
-            };
-            if let Some(former) = unlisted().find(has_this_type).filter(|_| !subject.is_new) {
-                let remedy =
-                    format!("; to keep the history of `{former}`, rename it in the lock too");
-                return Err(subject
-                    .unknown(crate::Contract::LOCK_FILE, unlisted(), &remedy)
-                    .into());
-            }
-            let is_suspect = closest(&subject.name, unlisted()).is_some();
-            if subject.is_new || (subject.role.produces() && !is_suspect) {
-                return Ok((
-                    Status::New,
-                    subject.role.produces().then(|| subject.level.unwrap_or_default()),
-                ));
-            }
-            let remedy = if subject.role.produces() {
-                ""
+            if lock.history(&subject.name).is_some() {
+                self.judge(subject, schema, &Past::of(lock), problems)
+            } else if subject.is_new {
+                Ok(first_version(subject))
             } else {
-                "; a consumer's history comes from `cargo avro pull`"
-            };
-            Err(subject.unknown(crate::Contract::LOCK_FILE, unlisted(), remedy).into())
+                unlisted
+                    .get_or_init(|| Unlisted::new(self.unlisted(lock), lock))
+                    .admit(subject, schema)
+            }
         });
         if report.outcome() != Outcome::Compatible {
             return report;
         }
-        for (subject, verdict) in self.contract.subjects.iter().zip(&mut report.verdicts) {
-            let (Some(level), Ok(Some(typed))) = (verdict.level, self.typed(subject)) else {
-                continue;
-            };
-            let schema = match typed {
-                Typed::Avro(schema) => schema,
-                Typed::Foreign(_) if verdict.status != Status::New => continue,
-                Typed::Foreign(schema) => {
-                    match super::foreign::record(subject, &schema, lock) {
-                        Ok(number) => verdict.status = Status::Recorded(number),
-                        Err(error) => report.problems.extend(Report::from(error).problems),
-                    }
-                    continue;
+        report.problems.retain(|problem| problem.diagnostic.code != "older-version");
+        for (subject, verdict) in self.subjects().iter().zip(&mut report.verdicts) {
+            if subject.role.produces() {
+                match self.record(subject, verdict.status, lock, &mut report.problems) {
+                    Ok(status) => verdict.status = status,
+                    Err(error) => report.problems.extend(Report::from(error).problems),
                 }
-            };
-            // Only the registry can add to a history that was pulled from it.
-            if lock.history(&subject.name).is_some_and(|history| history.origin == Origin::Registry)
-            {
-                if verdict.status == Status::Compatible {
-                    let warning = Diagnostic::warning(
-                        "not-recorded",
-                        format!(
-                            "{} comes from a registry, so no snapshot records it",
-                            subject.name
-                        ),
-                    );
-                    let warning = warning
-                        .at(subject.location.clone())
-                        .help("run `cargo avro register`, and then `cargo avro pull`");
-                    report.problems.push(Problem::new(&subject.name, warning, Outcome::Compatible));
-                }
-                continue;
-            }
-            if matches!(verdict.status, Status::New | Status::Compatible) {
-                verdict.status = Status::Recorded(
-                    lock.append(&subject.name, &RawSchema::avro(schema.to_json()), level).number,
-                );
-            } else if let Some(history) = lock.history_mut(&subject.name) {
-                history.level = level;
             }
         }
-        report
+        self.note_live_versions(lock);
+        self.with_dropped(report, lock)
+    }
+
+    /// Notes which version this crate produces of each subject that was pulled from a registry,
+    /// whose latest version stays the same when a producer goes back to an older one.
+    pub fn note_live_versions(&self, lock: &mut Lock) {
+        for subject in self.subjects().iter().filter(|subject| subject.role.produces()) {
+            let name = &subject.name;
+            let number = || {
+                let history =
+                    lock.history(name).filter(|history| history.origin == Origin::Registry)?;
+                let (schema, earlier) =
+                    (self.schema_of(subject).ok()??, Earlier::all_in(lock, name));
+                registered_as(&schema, &earlier, Some(history)).ok()??.number()
+            };
+            if let (Some(number), Some(history)) = (number(), lock.history_mut(name)) {
+                history.live = history
+                    .versions
+                    .last()
+                    .filter(|latest| latest.number != number)
+                    .and(Some(number));
+            }
+        }
+    }
+
+    fn record(
+        &self,
+        subject: &Subject,
+        status: Status,
+        lock: &mut Lock,
+        problems: &mut Vec<Problem>,
+    ) -> Result<Status> {
+        let (name, level) = (&subject.name, subject.level.unwrap_or_default());
+        match (lock.history_mut(name), status) {
+            // Only the registry can add to a history that was pulled from it.
+            (Some(history), Status::Compatible) if history.origin == Origin::Registry => {
+                let message = format!("{name} comes from a registry, so no snapshot records it");
+                let warning = Diagnostic::warning("not-recorded", message)
+                    .at(subject.location.clone())
+                    .help("run `cargo avro register`, and then `cargo avro pull`");
+                problems.push(Problem::new(name, warning, Outcome::Compatible));
+            }
+            (_, Status::New | Status::Compatible) => {
+                return Ok(match self.schema_of(subject)? {
+                    Some(SubjectSchema::Avro(schema)) => Status::Recorded(
+                        lock.append(name, &RawSchema::avro(schema.to_json()), level).number,
+                    ),
+                    Some(SubjectSchema::Foreign(schema)) => {
+                        Status::Recorded(foreign::record(subject, &schema, lock)?)
+                    }
+                    None => status,
+                });
+            }
+            (Some(history), Status::Registered(_)) if history.origin == Origin::Snapshot => {
+                history.level = Some(level)
+            }
+            _ => {}
+        }
+        Ok(status)
+    }
+}
+
+fn first_version(subject: &Subject) -> (Status, Option<avro_model::Level>) {
+    (Status::New, subject.role.produces().then(|| subject.level.unwrap_or_default()))
+}
+
+/// The subjects that only the lock has. A typo in one's name would start a second history, and
+/// pass any break.
+struct Unlisted<'l> {
+    names: Vec<&'l str>,
+    by_type: HashMap<Name, &'l str>,
+}
+
+impl<'l> Unlisted<'l> {
+    fn new(names: Vec<&'l str>, lock: &Lock) -> Self {
+        let type_of = |subject| {
+            lock.parse_version(subject, lock.versions(subject).last()?).ok()?.name().cloned()
+        };
+        Self {
+            by_type: names.iter().filter_map(|name| Some((type_of(name)?, *name))).collect(),
+            names,
+        }
+    }
+
+    /// Lets a subject that is not marked as new start a history, unless it may be one of these.
+    fn admit(&self, subject: &Subject, schema: &SubjectSchema) -> Checked {
+        let own_type = if let SubjectSchema::Avro(schema) = schema { schema.name() } else { None };
+        let names = || self.names.iter().copied();
+        let remedy = match own_type.and_then(|name| self.by_type.get(name)) {
+            Some(former) => {
+                format!("; to keep the history of `{former}`, rename it in the lock too")
+            }
+            None if !subject.role.produces() => {
+                "; a consumer's history comes from `cargo avro pull`".into()
+            }
+            None if closest(&subject.name, names()).is_some() => String::new(),
+            None => return Ok(first_version(subject)),
+        };
+        Err(subject.unknown(Contract::LOCK_FILE, names(), &remedy).into())
     }
 }

@@ -2,11 +2,13 @@
 
 mod read;
 
+use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use avro_model::{
-    Diagnostic, Finding, Level, Location, Name, Rule, Schema, SchemaLimits, SchemaSet, Source,
-    closest,
+    Diagnostic, Level, Location, Name, Rule, Schema, SchemaLimits, SchemaSet, Source, closest,
 };
 
 use crate::error::Result;
@@ -22,8 +24,19 @@ pub struct Contract {
     pub schemas: Vec<PathBuf>,
     /// The subjects, sorted by name.
     pub subjects: Vec<Subject>,
-    /// The findings that are accepted.
+    /// The findings that are accepted, sorted by subject.
     pub waivers: Vec<Waiver>,
+    /// The Protobuf and JSON Schema files by their last name, once a subject has needed one.
+    foreign_files: OnceLock<Result<HashMap<OsString, Vec<PathBuf>>>>,
+}
+
+/// A subject's schema, in whichever format it has.
+#[derive(Clone, Debug)]
+pub enum SubjectSchema {
+    /// Avro.
+    Avro(Schema),
+    /// Protobuf or JSON Schema.
+    Foreign(ForeignSchema),
 }
 
 /// A subject, and what the crate does with it.
@@ -79,6 +92,8 @@ pub struct Waiver {
     pub path: String,
     /// The newest version that it covers, so that it cannot hide a later break of the same field.
     pub version: u32,
+    /// The fingerprint of that version's schema, by which it is found under any number.
+    pub schema: Option<u64>,
     /// Why the break is acceptable.
     pub reason: String,
     /// The waiver in the file.
@@ -86,10 +101,11 @@ pub struct Waiver {
 }
 
 impl Waiver {
-    pub(crate) fn covers(&self, finding: &Finding) -> bool {
-        self.rule == finding.rule
-            && self.path == finding.path
-            && finding.version.is_none_or(|version| version <= self.version)
+    /// Whether the two accept the same finding, however they word it.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        let is_same_version = self.schema.zip(other.schema).is_none_or(|(one, other)| one == other);
+        (self.rule, &self.path, self.version) == (other.rule, &other.path, other.version)
+            && is_same_version
     }
 }
 
@@ -136,11 +152,38 @@ impl Contract {
         else {
             return Ok(None);
         };
-        let (paths, files) = (self.schema_paths(), avro_model::foreign_files(self.schema_paths())?);
-        let mut candidates = files.iter().filter(|file| file.ends_with(name));
+        let paths = self.schema_paths();
+        let last_name = |path: &Path| path.file_name().unwrap_or_default().to_owned();
+        let files = self.foreign_files.get_or_init(|| {
+            let mut files = HashMap::<_, Vec<_>>::new();
+            for file in avro_model::foreign_files(&paths)? {
+                files.entry(last_name(&file)).or_default().push(file);
+            }
+            Ok(files)
+        });
+        let namesakes = files.as_ref().map_err(Clone::clone)?.get(&last_name(Path::new(name)));
+        let mut candidates =
+            namesakes.into_iter().flatten().filter(|file| is_named(&file.to_string_lossy(), name));
         let (Some(file), None) = (candidates.next(), candidates.next()) else { return Ok(None) };
         ForeignSchema::load(file, &Vec::from_iter(paths.into_iter().filter(|path| path.is_dir())))
             .map(Some)
+    }
+
+    /// A subject's schema in any format; `None` for a derived type.
+    pub fn schema_of(
+        &self,
+        subject: &Subject,
+        schemas: &SchemaSet,
+    ) -> Result<Option<SubjectSchema>> {
+        match self.foreign_schema(subject)? {
+            Some(schema) => Ok(Some(SubjectSchema::Foreign(schema))),
+            None => Ok(subject.schema(schemas)?.map(SubjectSchema::Avro)),
+        }
+    }
+
+    pub(crate) fn waivers_of(&self, subject: &str) -> &[Waiver] {
+        let from = &self.waivers[self.waivers.partition_point(|each| *each.subject < *subject)..];
+        &from[..from.partition_point(|each| each.subject == subject)]
     }
 
     /// The path of the lock.
@@ -178,7 +221,7 @@ impl Subject {
             .roots()
             .iter()
             .zip(schemas.source_names())
-            .filter(|(_, file)| Path::new(file).ends_with(name));
+            .filter(|(_, file)| is_named(file, name));
         if let (Some((root, _)), None) = (in_files.next(), in_files.next()) {
             return Ok(Some(schemas.schema(*root)));
         }
@@ -196,6 +239,16 @@ impl Subject {
             .at(self.type_location.clone())
             .help(help)
             .into())
+    }
+
+    /// The error for a subject that was pulled from a registry, which now says that it has none.
+    pub fn vanished(&self) -> Diagnostic {
+        let message =
+            format!("the registry shows no subject `{}`, but the lock has pulled it", self.name);
+        Diagnostic::error("vanished-subject", message)
+            .at(self.location.clone())
+            .help("check this user's rights; if it was deleted, mark it `new = true` and run `cargo avro pull --force`")
+            .note("some registries answer for a forbidden subject as for a missing one")
     }
 
     /// The error for a subject that `place` lacks although it is not marked as new. A mistyped
@@ -226,4 +279,10 @@ impl Subject {
             error.help(format!("did you mean {}?", near.join(" or "))).note(if_new)
         }
     }
+}
+
+/// Whether a file's path ends in `name`. Most differ in their last letters, which is quicker to see.
+fn is_named(file: &str, name: &str) -> bool {
+    let mut parts = name.rsplit(['/', '\\']);
+    parts.next().is_some_and(|last| file.ends_with(last)) && Path::new(file).ends_with(name)
 }

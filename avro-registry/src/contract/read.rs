@@ -81,16 +81,18 @@ pub(super) fn contract(root: &Path, top: Item<'_>) -> Option<Contract> {
         subject.references.iter().for_each(|name| _ = require_listed(name, *item));
     }
     let waivers = waivers.map(Item::list).unwrap_or_default().into_iter();
-    let waivers = waivers
+    let mut waivers: Vec<_> = waivers
         .filter_map(|item| {
             waiver(item).filter(|waiver| require_listed(&waiver.subject, item).is_some())
         })
         .collect();
+    waivers.sort_by(|one, other| one.subject.cmp(&other.subject));
     Some(Contract {
         root: root.to_owned(),
         schemas,
         subjects: by_name.into_values().collect(),
         waivers,
+        foreign_files: Default::default(),
     })
 }
 
@@ -161,7 +163,7 @@ fn subject(
 }
 
 fn waiver(item: Item<'_>) -> Option<Waiver> {
-    const KEYS: [&str; 5] = ["subject", "rule", "path", "version", "reason"];
+    const KEYS: [&str; 6] = ["subject", "rule", "path", "version", "reason", "schema"];
     let values = item.fields(KEYS);
     let [subject, rule, path, version, reason] =
         std::array::from_fn(|position| item.require(KEYS[position], values[position]));
@@ -174,6 +176,14 @@ fn waiver(item: Item<'_>) -> Option<Waiver> {
         rule: rule?.choice("rule", &rules)?,
         path: path?.string()?.to_owned(),
         version: version?.number()?,
+        schema: values[5].and_then(|schema| {
+            u64::from_str_radix(schema.string()?, 16).ok().or_else(|| {
+                schema.reject(
+                    "this is no fingerprint",
+                    "copy it from the error that the waiver is for",
+                )
+            })
+        }),
         reason: reason?.string()?.to_owned(),
         location: item.location(),
     })

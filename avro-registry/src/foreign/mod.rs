@@ -11,10 +11,10 @@ pub mod protobuf;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use avro_model::{Diagnostic, Json, Source, read_schema_file};
+use avro_model::{Diagnostic, Json, Source, crc64_avro, read_schema_file};
 
 use crate::error::Result;
-use crate::{Format, Lock, RawSchema, Reference, Registry};
+use crate::{Error, ErrorKind, Format, Lock, RawSchema, Reference, Registry};
 
 /// A Protobuf schema or a JSON Schema, from source.
 #[derive(Clone, Debug)]
@@ -112,25 +112,49 @@ impl ForeignSchema {
     pub fn raw(
         &self,
         registry: &dyn Registry,
+        missing: impl FnMut(&str, &RawSchema) -> Result<Option<u32>>,
+    ) -> Result<Option<RawSchema>> {
+        self.raw_with(&registry.fetch(&self.import_names())?, missing)
+    }
+
+    pub(crate) fn import_names(&self) -> Vec<&str> {
+        self.files[..self.files.len() - 1].iter().map(|file| file.name.as_str()).collect()
+    }
+
+    /// One of the files, whose references name no version.
+    pub(crate) fn unregistered(&self, file: &ForeignFile) -> RawSchema {
+        let reference =
+            |name: &String| Reference { name: name.clone(), subject: name.clone(), version: None };
+        RawSchema {
+            references: file.imports.iter().map(reference).collect(),
+            ..RawSchema::new(self.format, &file.text)
+        }
+    }
+
+    /// The file that a reference of [`ForeignSchema::unregistered`] means.
+    pub(crate) fn imported(&self, import: &Reference) -> Result<RawSchema> {
+        let file = self.files.iter().find(|file| file.name == import.name);
+        let missing = || Error::new(ErrorKind::NotFound, format!("{} is missing", import.name));
+        file.map(|file| self.unregistered(file)).ok_or_else(missing)
+    }
+
+    /// As [`ForeignSchema::raw`], where `live` has the imports' subjects.
+    pub(crate) fn raw_with(
+        &self,
+        live: &Lock,
         mut missing: impl FnMut(&str, &RawSchema) -> Result<Option<u32>>,
     ) -> Result<Option<RawSchema>> {
         let imports = &self.files[..self.files.len() - 1];
-        let live =
-            registry.fetch(&Vec::from_iter(imports.iter().map(|file| file.name.as_str())))?;
         let mut versions = HashMap::new();
         let raw = |file: &ForeignFile, versions: &HashMap<&str, u32>| {
-            let reference = |name: &String| Reference {
-                name: name.clone(),
-                subject: name.clone(),
-                version: versions.get(name.as_str()).copied(),
-            };
-            RawSchema {
-                references: file.imports.iter().map(reference).collect(),
-                ..RawSchema::new(self.format, &file.text)
-            }
+            let mut raw = self.unregistered(file);
+            raw.references
+                .iter_mut()
+                .for_each(|each| each.version = versions.get(&*each.name).copied());
+            raw
         };
         for (position, file) in imports.iter().enumerate() {
-            let known = self.up_to(position).version_in(&live, &file.name)?;
+            let known = self.up_to(position).version_in(live, &file.name)?;
             let Some(number) = known.map_or_else(
                 || missing(&file.name, &raw(file, &versions)),
                 |number| Ok(Some(number)),
@@ -180,7 +204,16 @@ fn read(file: &Path) -> Result<Source> {
     Ok(read_schema_file(file, &file.to_string_lossy(), &[])?)
 }
 
-fn sorted(json: Json) -> Json {
+/// A hash of a schema's own text that a registry's layout does not change.
+pub(crate) fn fingerprint(schema: &RawSchema) -> u64 {
+    let essence = match schema.format {
+        Format::Protobuf => protobuf::own_essence(&schema.text).ok(),
+        _ => Json::parse(&schema.text).map(|json| sorted(json).to_string().into_bytes()),
+    };
+    crc64_avro(essence.as_deref().unwrap_or(schema.text.as_bytes()))
+}
+
+pub(crate) fn sorted(json: Json) -> Json {
     match json {
         Json::Array(items) => Json::Array(items.into_iter().map(sorted).collect()),
         Json::Object(members) => Json::Object(
@@ -205,6 +238,10 @@ mod protobuf {
     }
 
     pub fn load(_: &Path, _: &[PathBuf]) -> Result<ForeignSchema> {
+        is_off()
+    }
+
+    pub fn own_essence(_: &str) -> Result<Vec<u8>> {
         is_off()
     }
 

@@ -208,6 +208,12 @@ pub fn descriptor(text: &str) -> Result<FileDescriptorProto> {
     Ok(file.file_descriptor_proto().clone())
 }
 
+/// The bytes of a file's [`essence`], without what it imports.
+pub(super) fn own_essence(text: &str) -> Result<Vec<u8>> {
+    let files = essence(FileDescriptorSet { file: vec![descriptor(text)?] });
+    Ok(files.values().flat_map(Message::encode_to_vec).collect())
+}
+
 /// Each message of a file: its indexes, and its name after those of the messages around it.
 pub fn messages(file: &FileDescriptorProto) -> Vec<(Vec<usize>, Vec<&str>)> {
     let (mut pending, mut all) = (vec![(Vec::new(), Vec::new(), &file.message_type)], Vec::new());

@@ -1,18 +1,21 @@
 //! The protocol's calls, and the ways in which servers differ over them.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
-use avro_model::Level;
 use reqwest::Method;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::config::invalid;
 use super::exchange::{WRONG_SERVER, escape};
 use super::transport::Transport;
 use super::{ClientConfig, reply};
 use crate::error::Result;
-use crate::{Error, ErrorKind, RawSchema, Version};
+use crate::{Error, ErrorKind, History, RawSchema, Version};
+
+/// A server could otherwise lead on without end.
+const MOST_PAGES: usize = 10_000;
 
 /// A Schema Registry client for tokio. Cloning is cheap, and shares the connections.
 ///
@@ -31,30 +34,49 @@ impl Client {
     /// The names of all subjects in the client's context.
     pub async fn subjects(&self) -> Result<Vec<String>> {
         let prefix = self.qualify("");
-        let query = if prefix.is_empty() {
-            String::new()
-        } else {
-            format!("?subjectPrefix={}", escape(&prefix))
-        };
-        let names =
-            self.get(&format!("/subjects{query}"), |names| reply::list(names, reply::text)).await?;
+        let query = (!prefix.is_empty()).then(|| format!("subjectPrefix={}", escape(&prefix)));
+        let names = self.all_pages("/subjects", query.as_deref(), reply::text).await?;
         Ok(names.iter().filter_map(|name| Some(name.strip_prefix(&prefix)?.to_owned())).collect())
     }
 
     /// The numbers of a subject's live versions, ascending; none if there is no such subject.
     pub async fn versions(&self, subject: &str) -> Result<Vec<u32>> {
-        self.versions_from(subject, 0).await
+        Ok(self.version_numbers(subject, None).await?.into_iter().collect())
     }
 
-    pub(super) async fn versions_from(&self, subject: &str, offset: usize) -> Result<Vec<u32>> {
-        let query = if offset == 0 { String::new() } else { format!("?offset={offset}") };
-        let target = format!("/subjects/{}/versions{query}", self.segment(subject)?);
-        let mut numbers =
-            if_found(self.get(&target, |numbers| reply::list(numbers, reply::number)).await)?
-                .unwrap_or_default();
-        numbers.sort_unstable();
-        numbers.dedup();
-        Ok(numbers)
+    pub(super) async fn version_numbers(
+        &self,
+        subject: &str,
+        query: Option<&str>,
+    ) -> Result<BTreeSet<u32>> {
+        let path = format!("/subjects/{}/versions", self.segment(subject)?);
+        Ok(if_found(self.all_pages(&path, query, reply::number).await)?.unwrap_or_default())
+    }
+
+    /// Operators can cap a list, and nothing in a reply says so. Some servers ignore the offset.
+    async fn all_pages<T: Ord>(
+        &self,
+        path: &str,
+        query: Option<&str>,
+        item: fn(&Value) -> Option<T>,
+    ) -> Result<BTreeSet<T>> {
+        let (mut all, mut received) = (BTreeSet::new(), 0);
+        for _ in 0..MOST_PAGES {
+            let offset = (received > 0).then(|| format!("offset={received}"));
+            let query = Vec::from_iter(query.into_iter().chain(offset.as_deref())).join("&");
+            let target = if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") };
+            let (page, known) =
+                (self.get(&target, |page| reply::list(page, item)).await?, all.len());
+            received += page.len();
+            all.extend(page);
+            if all.len() == known {
+                return Ok(all);
+            }
+        }
+        Err(Error::new(
+            ErrorKind::BadReply,
+            format!("GET {path}: the list has more than {MOST_PAGES} pages"),
+        ))
     }
 
     /// One live version.
@@ -83,34 +105,6 @@ impl Client {
             self.get(&target, |json| reply::version(json).filter(is_as_asked)).await?;
         inherit_context(&mut version.schema, subject);
         Ok(version)
-    }
-
-    /// The level in force for a subject: its own, or else the registry's.
-    pub async fn level(&self, subject: &str) -> Result<Level> {
-        match self.own_level(subject).await? {
-            Some(level) => Ok(level),
-            None => self.global_level().await,
-        }
-    }
-
-    /// Not every server heeds `defaultToGlobal`.
-    pub(super) async fn own_level(&self, subject: &str) -> Result<Option<Level>> {
-        let target = format!("/config/{}?defaultToGlobal=true", self.segment(subject)?);
-        Ok(if_found(self.get(&target, reply::level).await)?.flatten())
-    }
-
-    /// The level of subjects that have none of their own.
-    pub async fn global_level(&self) -> Result<Level> {
-        self.get("/config", |settings| reply::level(settings)?).await
-    }
-
-    /// Gives a subject a level of its own.
-    pub async fn set_level(&self, subject: &str, level: Level) -> Result<()> {
-        let target = format!("/config/{}", self.segment(subject)?);
-        self.call(Method::PUT, &target, Some(json!({"compatibility": level.name()})), |reply| {
-            reply.is_object().then_some(())
-        })
-        .await
     }
 
     /// The schema with this id. Ids are per context: `subject` names one, or is looked for in each.
@@ -187,14 +181,34 @@ impl Client {
     /// Servers differ in which versions one call covers, so this asks about each version that the
     /// subject's level does. They ignore logical types, which [`Check`](crate::Check) does not.
     pub async fn objections(&self, subject: &str, schema: &RawSchema) -> Result<Vec<String>> {
-        let (versions, level) = (self.versions(subject).await?, self.level(subject).await?);
+        let copy = self.fetch(&[subject]).await?;
+        let Some(History { level, group, versions, .. }) = copy.history(subject) else {
+            return Ok(Vec::new());
+        };
+        let in_group = versions
+            .iter()
+            .rev()
+            .filter(|each| group.as_ref().is_none_or(|group| group.has(&each.schema)));
+        // Without a number the server applies its own level, which this user may not read.
+        let numbers = level.map_or(vec![None], |level| {
+            in_group
+                .take(if level.is_transitive() { usize::MAX } else { 1 })
+                .map(|each| Some(each.number))
+                .collect()
+        });
+        // These calls, unlike a registration, do not pass on the metadata that decides the group.
+        let inherited =
+            group.as_ref().and(versions.last()).and_then(|latest| latest.schema.metadata.clone());
+        let schema =
+            &RawSchema { metadata: schema.metadata.clone().or(inherited), ..schema.clone() };
         let mut objections = Vec::new();
-        for number in versions.iter().rev().take(if level.is_transitive() { usize::MAX } else { 1 })
-        {
+        for number in numbers {
             let target = format!(
-                "/compatibility/subjects/{}/versions/{number}?verbose=true",
-                self.segment(subject)?
+                "/compatibility/subjects/{}/versions{}?verbose=true",
+                self.segment(subject)?,
+                number.map(|number| format!("/{number}")).unwrap_or_default()
             );
+            let other = number.map_or("its versions".into(), |number| format!("version {number}"));
             let read = |json: &Value| {
                 Some((
                     json["is_compatible"].as_bool()?,
@@ -205,20 +219,22 @@ impl Client {
                 self.call(Method::POST, &target, Some(reply::request(schema)), read).await?
             {
                 objections.push(
-                    [vec![format!("incompatible with version {number}")], messages]
-                        .concat()
-                        .join("; "),
+                    [vec![format!("incompatible with {other}")], messages].concat().join("; "),
                 );
             }
         }
         Ok(objections)
     }
 
-    async fn get<T>(&self, target: &str, read: impl FnOnce(&Value) -> Option<T>) -> Result<T> {
+    pub(super) async fn get<T>(
+        &self,
+        target: &str,
+        read: impl FnOnce(&Value) -> Option<T>,
+    ) -> Result<T> {
         self.call(Method::GET, target, None, read).await
     }
 
-    async fn call<T>(
+    pub(super) async fn call<T>(
         &self,
         method: Method,
         target: &str,
@@ -245,7 +261,7 @@ impl Client {
         }
     }
 
-    fn segment(&self, subject: &str) -> Result<String> {
+    pub(super) fn segment(&self, subject: &str) -> Result<String> {
         path_segment(subject).and_then(|_| path_segment(&self.qualify(subject)))
     }
 }
@@ -265,7 +281,7 @@ fn path_segment(name: &str) -> Result<String> {
 }
 
 /// The `:.ctx:` that a subject starts with.
-fn context_of(subject: &str) -> Option<&str> {
+pub(super) fn context_of(subject: &str) -> Option<&str> {
     let length = subject.strip_prefix(":.")?.find(':')?;
     Some(&subject[..length + 3])
 }
@@ -279,7 +295,7 @@ fn inherit_context(schema: &mut RawSchema, subject: &str) {
     }
 }
 
-fn if_found<T>(result: Result<T>) -> Result<Option<T>> {
+pub(super) fn if_found<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         result => result.map(Some),

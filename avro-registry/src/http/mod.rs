@@ -9,6 +9,7 @@ mod exchange;
 mod fetch;
 mod oauth;
 mod reply;
+mod settings;
 mod tls;
 mod transport;
 

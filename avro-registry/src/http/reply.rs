@@ -27,7 +27,7 @@ pub(super) fn level(reply: &Value) -> Option<Option<Level>> {
 }
 
 /// A member that is passed on whole. The outer `None` is a wrong reply, and the inner one no member.
-fn kept(member: &Value) -> Option<Option<Json>> {
+pub(super) fn kept(member: &Value) -> Option<Option<Json>> {
     if member.is_null() { Some(None) } else { Json::parse(&member.to_string()).map(Some) }
 }
 

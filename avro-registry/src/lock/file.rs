@@ -8,7 +8,7 @@ use std::path::Path;
 use avro_model::{Diagnostic, Json, Source};
 use toml_writer::ToTomlValue;
 
-use super::{History, Lock, Origin, checksum};
+use super::{Group, History, Lock, Origin, RegistryName, checksum};
 use crate::error::Result;
 use crate::table::{self, Item};
 use crate::{Format, RawSchema, Reference, Version};
@@ -87,22 +87,34 @@ fn read_lock(top: Item<'_>) -> Option<Lock> {
         return format
             .reject(format!("this release reads lock formats up to {FORMAT_VERSION}"), UPGRADE);
     }
-    let [_, subjects, referenced, end] =
-        top.fields(["lock-format", "subject", "referenced", "end"]);
+    let [_, registry, context, subjects, deleted, referenced, end] = top.fields([
+        "lock-format",
+        "registry",
+        "context",
+        "subject",
+        "deleted",
+        "referenced",
+        "end",
+    ]);
     if end.is_none() {
         return format.reject("the lock is cut short: its last line, `[end]`, is missing", REPAIR);
     }
-    let mut lock = Lock::default();
+    let registry = registry
+        .and_then(Item::string)
+        .map(|urls| RegistryName::new(urls, context.and_then(Item::string)));
+    let mut lock = Lock { registry, ..Lock::default() };
     for subject in subjects.map(Item::list).unwrap_or_default() {
-        let [name, level, origin, versions] =
-            subject.fields(["name", "level", "origin", "version"]);
+        let [name, level, group, origin, live, versions] =
+            subject.fields(["name", "level", "group", "origin", "live", "version"]);
         let versions = subject
             .require("version", versions)?
             .list()
             .into_iter()
             .map(|item| Some(read_version(item)?.1));
         let history = History {
-            level: subject.require("level", level)?.level()?,
+            level: level.and_then(Item::level),
+            group: group.and_then(read_group),
+            live: live.and_then(Item::number),
             origin: subject.require("origin", origin)?.choice("origin", &ORIGINS)?,
             versions: versions.collect::<Option<_>>()?,
         };
@@ -117,6 +129,13 @@ fn read_lock(top: Item<'_>) -> Option<Lock> {
             return name.reject("this subject appears twice", REPAIR);
         }
     }
+    for item in deleted.map(Item::list).unwrap_or_default() {
+        let (subject, version) = read_version(item)?;
+        lock.deleted
+            .entry(item.require("subject", subject)?.string()?.to_owned())
+            .or_default()
+            .push(version);
+    }
     for item in referenced.map(Item::list).unwrap_or_default() {
         let (subject, version) = read_version(item)?;
         lock.referenced.insert(
@@ -127,7 +146,7 @@ fn read_lock(top: Item<'_>) -> Option<Lock> {
     Some(lock)
 }
 
-/// Also returns the `subject`, which only a referenced version has.
+/// Also returns the `subject`, which only a deleted or a referenced version has.
 fn read_version(item: Item<'_>) -> Option<(Option<Item<'_>>, Version)> {
     let [subject, number, id, guid, format, references, metadata, rule_set, sum, text] = item
         .fields([
@@ -168,6 +187,14 @@ fn read_version(item: Item<'_>) -> Option<(Option<Item<'_>>, Version)> {
     ))
 }
 
+fn read_group(item: Item<'_>) -> Option<Group> {
+    let [property, value] = item.fields(["property", "value"]);
+    Some(Group {
+        property: item.require("property", property)?.string()?.to_owned(),
+        value: value.and_then(Item::string).map(str::to_owned),
+    })
+}
+
 fn read_json(item: Item<'_>) -> Option<Json> {
     Json::parse(item.string()?).or_else(|| item.reject("this is not JSON", REPAIR))
 }
@@ -188,16 +215,33 @@ impl fmt::Display for Lock {
             "# The history that builds check schemas against. `cargo avro` writes it; commit it."
         )?;
         writeln!(f, "lock-format = {FORMAT_VERSION}")?;
-        for (name, History { level, origin, versions }) in &self.subjects {
+        if let Some(RegistryName { urls, context }) = &self.registry {
+            writeln!(f, "registry = {}", urls.join(",").to_toml_value())?;
+            context
+                .iter()
+                .try_for_each(|context| writeln!(f, "context = {}", context.to_toml_value()))?;
+        }
+        for (name, History { level, group, origin, versions, live }) in &self.subjects {
+            writeln!(f, "\n[[subject]]\nname = {}", name.to_toml_value())?;
+            level.iter().try_for_each(|level| writeln!(f, "level = \"{level}\""))?;
+            if let Some(Group { property, value }) = group {
+                writeln!(f, "group.property = {}", property.to_toml_value())?;
+                value
+                    .iter()
+                    .try_for_each(|value| writeln!(f, "group.value = {}", value.to_toml_value()))?;
+            }
             let origin =
                 ORIGINS.iter().find(|(_, known)| known == origin).map_or("", |(name, _)| name);
-            writeln!(
-                f,
-                "\n[[subject]]\nname = {}\nlevel = \"{level}\"\norigin = \"{origin}\"",
-                name.to_toml_value()
-            )?;
+            writeln!(f, "origin = \"{origin}\"")?;
+            live.iter().try_for_each(|number| writeln!(f, "live = {number}"))?;
             for version in versions {
                 writeln!(f, "\n[[subject.version]]")?;
+                write_version(version, f)?;
+            }
+        }
+        for (subject, versions) in &self.deleted {
+            for version in versions {
+                writeln!(f, "\n[[deleted]]\nsubject = {}", subject.to_toml_value())?;
                 write_version(version, f)?;
             }
         }

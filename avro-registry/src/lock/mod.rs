@@ -2,6 +2,7 @@
 //! server's.
 
 mod file;
+mod registry_name;
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -10,11 +11,16 @@ use avro_model::{Json, Level, Schema, SchemaLimits, SchemaSet, Source, crc64_avr
 use crate::error::Result;
 use crate::{Error, ErrorKind, Format, RawSchema, Reference, Version};
 pub use file::write_atomically;
+pub use registry_name::RegistryName;
 
 /// Subjects with their levels and versions.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Lock {
+    /// Where the subjects of [`Origin::Registry`] came from. Format 1 does not say.
+    registry: Option<RegistryName>,
     subjects: BTreeMap<String, History>,
+    /// Soft-deleted versions, ascending. Their ids still work, and their messages are still there.
+    deleted: BTreeMap<String, Vec<Version>>,
     /// Versions that others refer to, and that are not live versions of `subjects`.
     referenced: BTreeMap<(String, u32), Version>,
 }
@@ -22,12 +28,36 @@ pub struct Lock {
 /// What is known of one subject.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct History {
-    /// The level in force.
-    pub level: Level,
+    /// The level in force, unless the registry does not let this user read it.
+    pub level: Option<Level>,
+    /// Which versions the level applies to, if not to all.
+    pub group: Option<Group>,
     /// Where the versions came from.
     pub origin: Origin,
-    /// The live versions, ascending. There is at least one.
+    /// The versions that are not deleted, ascending. There is at least one.
     pub versions: Vec<Version>,
+    /// The number of the version that the crate produces, if that is not the registry's latest.
+    pub live: Option<u32>,
+}
+
+/// A registry's `compatibilityGroup`: a new version is compared only with those that have the same
+/// value for one property of their metadata.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Group {
+    /// The name of the property.
+    pub property: String,
+    /// The value that a new version gets.
+    pub value: Option<String>,
+}
+
+impl Group {
+    pub(crate) fn value_in<'m>(metadata: Option<&'m Json>, property: &str) -> Option<&'m str> {
+        metadata?.get("properties")?.get(property)?.as_str()
+    }
+
+    pub(crate) fn has(&self, schema: &RawSchema) -> bool {
+        Self::value_in(schema.metadata.as_ref(), &self.property) == self.value.as_deref()
+    }
 }
 
 /// Where a [`History`] came from.
@@ -40,6 +70,26 @@ pub enum Origin {
 }
 
 impl Lock {
+    /// The registry whose ids these are, if the lock says.
+    pub fn registry(&self) -> Option<&RegistryName> {
+        self.registry.as_ref()
+    }
+
+    /// Whether both locks name their registry, and it is not the same one.
+    pub fn is_from_another_registry_than(&self, other: &Self) -> bool {
+        self.registry().zip(other.registry()).is_some_and(|(one, other)| !one.is(other))
+    }
+
+    pub(crate) fn has_pulled_subjects(&self) -> bool {
+        !self.deleted.is_empty()
+            || self.subjects.values().any(|history| history.origin == Origin::Registry)
+    }
+
+    #[cfg(feature = "http")]
+    pub(crate) fn of(registry: RegistryName) -> Self {
+        Self { registry: Some(registry), ..Self::default() }
+    }
+
     /// The names of the subjects, sorted.
     pub fn subjects(&self) -> impl Iterator<Item = &str> {
         self.subjects.keys().map(String::as_str)
@@ -50,7 +100,8 @@ impl Lock {
         self.subjects.get(subject)
     }
 
-    pub(crate) fn history_mut(&mut self, subject: &str) -> Option<&mut History> {
+    /// As [`Lock::history`], to change it.
+    pub fn history_mut(&mut self, subject: &str) -> Option<&mut History> {
         self.subjects.get_mut(subject)
     }
 
@@ -59,16 +110,26 @@ impl Lock {
         self.history(subject).map_or(&[], |history| &history.versions)
     }
 
+    /// A subject's soft-deleted versions, ascending.
+    pub fn deleted(&self, subject: &str) -> &[Version] {
+        self.deleted.get(subject).map_or(&[], Vec::as_slice)
+    }
+
     pub(crate) fn all_versions(&self) -> impl Iterator<Item = &Version> {
-        self.subjects.values().flat_map(|history| &history.versions).chain(self.referenced.values())
+        let live = self.subjects.values().flat_map(|history| &history.versions);
+        live.chain(self.deleted.values().flatten()).chain(self.referenced.values())
     }
 
     #[cfg(feature = "http")]
     pub(crate) fn all_versions_mut(&mut self) -> impl Iterator<Item = &mut Version> {
-        self.subjects
-            .values_mut()
-            .flat_map(|history| &mut history.versions)
-            .chain(self.referenced.values_mut())
+        let live = self.subjects.values_mut().flat_map(|history| &mut history.versions);
+        live.chain(self.deleted.values_mut().flatten()).chain(self.referenced.values_mut())
+    }
+
+    #[cfg(feature = "http")]
+    pub(crate) fn push_deleted(&mut self, subject: &str, mut version: Version) {
+        lay_out(&mut version.schema);
+        self.deleted.entry(subject.to_owned()).or_default().push(version);
     }
 
     /// Sets a subject's history, with its schemas laid out for reading.
@@ -84,13 +145,21 @@ impl Lock {
         self.referenced.insert((subject.to_owned(), version.number), version);
     }
 
-    /// Copies a subject from another lock, with what it refers to.
-    pub fn adopt(&mut self, subject: &str, other: &Self) {
-        let Self { subjects, referenced } = other.subset(&[subject]);
+    /// Copies a subject from another lock, with what it refers to, unless that would mix the ids of
+    /// two registries. Returns whether it did.
+    pub fn adopt(&mut self, subject: &str, other: &Self) -> bool {
+        let copy = other.subset(&[subject]);
+        if self.is_from_another_registry_than(&copy) {
+            return false;
+        }
+        let Self { registry, subjects, deleted, referenced } = copy;
+        self.registry = self.registry.take().or(registry);
         self.subjects.extend(subjects);
-        referenced
-            .into_iter()
-            .for_each(|(key, version)| _ = self.referenced.entry(key).or_insert(version));
+        self.deleted.extend(deleted);
+        for (key, version) in referenced {
+            self.referenced.entry(key).or_insert(version);
+        }
+        true
     }
 
     /// Adds the next version of a subject without checking it, and sets the subject's level.
@@ -103,12 +172,14 @@ impl Lock {
             id = (id + 1) & (u32::MAX >> 1);
         }
         let history = self.subjects.entry(subject.to_owned()).or_insert(History {
-            level,
+            level: None,
+            group: None,
+            live: None,
             origin: Origin::Snapshot,
             versions: Vec::new(),
         });
         let number = history.versions.last().map_or(1, |latest| latest.number.saturating_add(1));
-        history.level = level;
+        history.level = Some(level);
         history.versions.push(Version { number, id, guid: None, schema });
         &history.versions[history.versions.len() - 1]
     }
@@ -127,7 +198,12 @@ impl Lock {
         let histories = subjects
             .iter()
             .filter_map(|subject| Some(((*subject).to_owned(), self.history(subject)?.clone())));
-        let mut subset = Self { subjects: histories.collect(), referenced: BTreeMap::new() };
+        let deleted = subjects.iter().filter_map(|subject| {
+            Some(((*subject).to_owned(), self.deleted.get(*subject)?.clone()))
+        });
+        let mut subset =
+            Self { subjects: histories.collect(), deleted: deleted.collect(), ..Self::default() };
+        subset.registry = self.registry.clone().filter(|_| subset.has_pulled_subjects());
         let mut pending: Vec<_> =
             subset.all_versions().flat_map(|version| version.schema.references.clone()).collect();
         while let Some(reference) = pending.pop() {
@@ -147,6 +223,7 @@ impl Lock {
         let position = live.binary_search_by_key(&number, |version| version.number).ok();
         position
             .map(|position| &live[position])
+            .or_else(|| self.deleted(&reference.subject).iter().find(|each| each.number == number))
             .or_else(|| self.referenced.get(&(reference.subject.clone(), number)))
     }
 

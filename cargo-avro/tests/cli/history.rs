@@ -2,16 +2,18 @@
 
 use crate::*;
 
+pub fn git(shop: &Shop, arguments: &str) {
+    let settings = "-c user.name=test -c user.email=test@example.com -c commit.gpgsign=false -c protocol.file.allow=always";
+    let mut git = Command::new("git");
+    Run::of(
+        git.args(settings.split(' ').chain(arguments.split(' '))).current_dir(shop.0.path()),
+        &[],
+    )
+    .expect(0, &[]);
+}
+
 pub fn commit(shop: &Shop) {
-    for arguments in [
-        "init -q",
-        "add .",
-        "-c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -qm \
-         schemas",
-    ] {
-        Run::of(Command::new("git").args(arguments.split(' ')).current_dir(shop.0.path()), &[])
-            .expect(0, &[]);
-    }
+    ["init -q", "add -A", "commit -qm schemas"].iter().for_each(|arguments| git(shop, arguments));
 }
 
 #[test]
@@ -105,22 +107,21 @@ fn a_waiver_that_the_commit_had_hides_no_later_break() {
 #[cfg(unix)]
 #[test]
 fn a_linked_folder_is_followed_or_refused_but_never_taken_for_new() {
-    let shop = Shop::new("");
-    shop.write("shared/order.avsc", &order(&[AMOUNT]))
-        .remove("schemas/order.avsc")
-        .write("schemas/id.avsc", r#""long""#);
-    std::os::unix::fs::symlink("../shared", shop.0.path().join("schemas/shared")).unwrap();
+    let (shop, outside) = (Shop::new(""), Shop::new(""));
+    shop.write("shared/order.avsc", &order(&[AMOUNT])).remove("schemas/order.avsc");
+    let link = |target: &std::path::Path, name| {
+        std::os::unix::fs::symlink(target, shop.0.path().join(name)).unwrap()
+    };
+    link("../shared".as_ref(), "schemas/shared");
     commit(&shop);
-    shop.run("check --against HEAD").expect(2, &["schemas/shared is a submodule or a link"]);
-    commit(
-        shop.write(
-            "avro.toml",
-            "schemas = ['schemas/shared']\nsubjects.orders-value = 'shop.Order'",
-        ),
-    );
     shop.write("shared/order.avsc", &order(&[AMOUNT_AS_TEXT]))
         .run("check --against HEAD")
         .expect(1, &["type-mismatch"]);
+
+    shop.remove("schemas/shared");
+    link(&outside.0.path().join("schemas"), "schemas/shared");
+    commit(&shop);
+    shop.run("check --against HEAD").expect(2, &["outside the repository"]);
 }
 
 #[test]

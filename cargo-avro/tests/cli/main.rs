@@ -6,7 +6,10 @@ mod formats;
 mod history;
 mod printing;
 mod registry;
+mod registry_history;
 mod rivven;
+mod subjects;
+mod waivers;
 
 use std::fs;
 use std::process::Command;

@@ -9,7 +9,7 @@ const MONEY: &str =
     r#"{"type": "record", "name": "shop.Money", "fields": [{"name": "cents", "type": "long"}]}"#;
 const TOTAL: &str = r#"{"name": "total", "type": "Money"}"#;
 
-fn with_order(product: Product) -> Double {
+pub fn with_order(product: Product) -> Double {
     let double = Double::start(product);
     double.add("orders-value", &order(&[AMOUNT]));
     double
@@ -50,7 +50,7 @@ fn a_failing_registry_is_no_pass_and_leaves_the_lock() {
     let url = double.url.replace("//", "//ann:hunter2@");
     shop.online(&url, "pull").expect(0, &[]);
     let lock = shop.read("avro.lock").unwrap();
-    assert!(!lock.contains("hunter2") && !lock.contains("127.0.0.1"));
+    assert!(!lock.contains("hunter2") && !lock.contains("ann") && lock.contains(&double.url));
     double.add("orders-value", &order(&[AMOUNT, NOTE]));
     for (reply, cause) in [
         (Reply::error(401, "no"), "401"),
@@ -176,7 +176,7 @@ fn no_history_is_lost_or_invented_between_snapshots_and_a_registry() {
     shop.order(&[NOTE]).run("snapshot").expect(0, &["not-recorded", "Unchanged avro.lock"]);
 
     let empty = Double::start(Product::Confluent);
-    shop.order(&[AMOUNT_AS_TEXT]).online(&empty.url, "pull").expect(0, &["Unchanged avro.lock"]);
+    shop.order(&[AMOUNT_AS_TEXT]).online(&empty.url, "pull").expect(2, &["other-registry"]);
     shop.online(&empty.url, "check --registry").expect(1, &["type-mismatch"]);
 }
 

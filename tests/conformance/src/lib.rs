@@ -6,7 +6,7 @@ mod subject;
 
 use std::collections::HashMap;
 
-use avro_wire::{Class, Level, Schema};
+use avro_wire::{Class, Level, Rule, Schema};
 use serde_json::Value;
 
 pub use json::same_json;
@@ -101,7 +101,8 @@ fn check_writer(
     report: &mut Report,
 ) {
     let mut findings = Level::Backward.check(subject.schema, [(1, writer)]);
-    findings.retain(|finding| finding.class != Class::Warning);
+    // Java's checker does not know what its reader gets wrong.
+    findings.retain(|finding| finding.class != Class::Warning && finding.rule != Rule::JavaReader);
     let verdict = match (findings.first(), list(&row["problems"]).first()) {
         (Some(finding), None) => Err(format!("Java finds nothing, but we find {finding}")),
         (None, Some(problem)) => Err(format!("we find nothing, but Java finds {problem}")),
@@ -145,7 +146,8 @@ fn list(value: &Value) -> &[Value] {
     value.as_array().expect("an array")
 }
 
-fn bytes(hex: &Value) -> Vec<u8> {
+/// The bytes that the oracle spells in hex.
+pub fn bytes(hex: &Value) -> Vec<u8> {
     let hex = text(hex);
     (0..hex.len())
         .step_by(2)

@@ -73,14 +73,14 @@ pub fn rivven_url() -> String {
 }
 
 impl Run {
-    /// Runs a command that knows no registry but through `variables`.
+    /// Runs a command that knows of no registry and no CI but through `variables`.
     pub fn of(command: &mut Command, variables: &[(&str, &str)]) -> Self {
         for (name, _) in std::env::vars_os()
             .filter(|(name, _)| name.to_string_lossy().starts_with("SCHEMA_REGISTRY_"))
         {
             command.env_remove(name);
         }
-        let output = command.envs(variables.iter().copied()).output().expect("a program");
+        let output = command.env_remove("CI").envs(variables.iter().copied()).output().expect("a program");
         let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         Self { code: output.status.code().unwrap_or(-1), output: text }
     }

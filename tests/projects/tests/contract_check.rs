@@ -48,13 +48,32 @@ fn the_lock_passes_a_compatible_edit_and_fails_a_breaking_one_without_http() {
     project.cargo(&["build"], &[]).expect(101, &["schemas-differ"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_build_notices_a_contract_or_a_lock_that_comes_back_and_rests_until_then() {
+    let project = copy_of_example("returning", &[]);
+    project.write("build.rs", &example("build.rs").replace(".verify_with_registry()", ""));
+    edit(&project, "breaking");
+    for file in ["avro.toml", "avro.lock"] {
+        // A file that is renamed keeps its old time.
+        let (path, aside) = (project.root.join(file), project.root.join("aside"));
+        fs::rename(&path, &aside).unwrap();
+        project.cargo(&["check"], &[]).expect(0, &["nothing was checked"]);
+        project.cargo(&["check", "--verbose"], &[]).expect(0, &["Fresh returning"]);
+        fs::rename(&aside, &path).unwrap();
+        project.cargo(&["check"], &[]).expect(101, &BREAK);
+    }
+}
+
 /// `url` has version 1 of the subject.
 fn edits_are_checked_against(url: &str, name: &str) -> Project {
     let project = copy_of_example(name, &["registry"]);
     project.cargo(&["build"], &[]).expect(0, &["only avro.lock was checked"]);
+    project.cargo(&["build"], &[("CI", "true")]).expect(0, &["only avro.lock was checked"]);
     fs::remove_file(project.root.join("avro.lock")).unwrap();
     edit(&project, "breaking");
     project.cargo(&["build"], &[]).expect(0, &["nothing was checked"]);
+    project.cargo(&["build"], &[("CI", "true")]).expect(101, &["error[nothing-checked]"]);
     project.cargo(&["build"], &[("SCHEMA_REGISTRY_URL", url)]).expect(101, &BREAK);
     edit(&project, "compatible");
     project.cargo(&["build"], &[("SCHEMA_REGISTRY_URL", url)]).expect(0, &[]).lacks(&["warning"]);

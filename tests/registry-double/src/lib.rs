@@ -15,7 +15,7 @@ pub use tls::Certificates;
 /// Whose documented behaviour the double has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Product {
-    /// Contexts, GUIDs, and lists of versions capped at three.
+    /// Contexts, GUIDs, and lists capped at three.
     Confluent,
     /// No GUIDs, a bare string for an unknown path, sorted keys, and no `defaultToGlobal`.
     Karapace,
@@ -151,6 +151,11 @@ impl Double {
     /// Sets a subject's level, or for the empty name, the registry's.
     pub fn set_level(&self, subject: &str, level: &str) {
         self.state().store.levels.insert(subject.into(), level.into());
+    }
+
+    /// Configures a subject with more than a level, such as an `alias`.
+    pub fn configure(&self, subject: &str, settings: Value) {
+        self.state().store.settings.insert(subject.into(), settings);
     }
 
     /// Shows each request to `hook` first, which may wait, and may answer it.

@@ -16,6 +16,8 @@ pub struct Store {
     /// Each version's id, and whether it is live.
     subjects: BTreeMap<String, Vec<(u32, bool)>>,
     pub levels: BTreeMap<String, String>,
+    /// Whatever else is configured for a subject.
+    pub settings: BTreeMap<String, Value>,
 }
 
 fn guid(id: u32) -> String {
@@ -28,6 +30,7 @@ impl Store {
             product,
             schemas: Vec::new(),
             subjects: BTreeMap::new(),
+            settings: BTreeMap::new(),
             levels: [(String::new(), "BACKWARD".into())].into(),
         }
     }
@@ -114,7 +117,9 @@ impl Store {
                 Reply::error(40401, "Subject not found")
             }
             (level, _) => {
-                Reply::new(200, json!({"compatibilityLevel": level.unwrap_or(&self.levels[""])}))
+                let mut settings = self.settings.get(subject).cloned().unwrap_or(json!({}));
+                settings["compatibilityLevel"] = level.unwrap_or(&self.levels[""]).as_str().into();
+                Reply::new(200, settings)
             }
         }
     }
@@ -130,41 +135,42 @@ impl Store {
                 .map(decode)
                 .unwrap_or_default()
         };
-        let segments: Vec<_> = path
+        let mut segments: Vec<_> = path
             .strip_prefix(self.product.base_path())
             .unwrap_or_default()
             .split('/')
             .skip(1)
             .map(decode)
             .collect();
+        if let Some(at) = segments.iter().position(|segment| segment == "subjects")
+            && let Some(alias) =
+                segments.get(at + 1).and_then(|name| self.settings.get(name)?["alias"].as_str())
+        {
+            segments[at + 1] = alias.into();
+        }
+        let page = |all: Vec<Value>| {
+            let (offset, most) = match self.product {
+                Confluent => (parameter("offset").parse().unwrap_or(0), CAPPED_LIST),
+                _ => (0, usize::MAX),
+            };
+            Reply::new(200, Value::from_iter(all.into_iter().skip(offset).take(most)))
+        };
         let body: Value = serde_json::from_str(&request.body).unwrap_or_default();
 
         match (request.method.as_str(), &Vec::from_iter(segments.iter().map(String::as_str))[..]) {
-            ("GET", ["subjects"]) => Reply::new(
-                200,
-                Value::from_iter(
-                    self.subjects
-                        .keys()
-                        .filter(|name| name.starts_with(&parameter("subjectPrefix")))
-                        .cloned(),
-                ),
-            ),
+            ("GET", ["subjects"]) => {
+                let names = self
+                    .subjects
+                    .keys()
+                    .filter(|name| name.starts_with(&parameter("subjectPrefix")));
+                page(names.map(|name| name.as_str().into()).collect())
+            }
             ("GET", ["subjects", subject, "versions"]) => {
-                let numbers = self.versions(subject, false).into_iter().map(|(number, _)| number);
-                match self.product {
-                    product if product != Rivven && numbers.len() == 0 => {
-                        Reply::error(40401, "Subject not found")
-                    }
-                    Confluent => Reply::new(
-                        200,
-                        Value::from_iter(
-                            numbers
-                                .skip(parameter("offset").parse().unwrap_or(0))
-                                .take(CAPPED_LIST),
-                        ),
-                    ),
-                    _ => Reply::new(200, Value::from_iter(numbers)),
+                let versions = self.versions(subject, parameter("deleted") == "true");
+                if self.product != Rivven && versions.is_empty() {
+                    return Reply::error(40401, "Subject not found");
                 }
+                page(versions.into_iter().map(|(number, _)| number.into()).collect())
             }
             ("GET", ["subjects", subject, "versions", wanted]) => {
                 let versions = self.versions(subject, parameter("deleted") == "true");
@@ -189,7 +195,7 @@ impl Store {
             ("GET", ["schemas", "guids", wanted]) if self.product == Confluent => {
                 self.schema(|id| guid(id) == *wanted)
             }
-            ("POST", ["compatibility", "subjects", _, "versions", _]) => {
+            ("POST", ["compatibility", "subjects", _, "versions", ..]) => {
                 Reply::new(200, json!({"is_compatible": true}))
             }
             ("GET", ["config"]) => self.level(""),

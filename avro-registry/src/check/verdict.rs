@@ -1,0 +1,302 @@
+//! One subject's schema against its history. The lock, a commit and a registry differ only in how
+//! they fill a [`Past`].
+
+use avro_model::{Diagnostic, Level, Rule, Schema};
+
+use super::earlier::Earlier;
+use super::findings::{self, Judged};
+use super::waivers::Waivers;
+use super::{Check, Checked, Outcome, Problem, Status, foreign};
+use crate::error::Result;
+use crate::{History, Lock, Origin, Registry, Role, Subject, SubjectSchema, Waiver};
+
+/// What came before one subject's schema.
+pub(super) struct Past<'p> {
+    pub source: Source<'p>,
+    /// It has the subject's versions, unless a commit is all that is known.
+    pub lock: &'p Lock,
+    /// The crate's own lock, if that is another one. Waivers go by its numbers.
+    pub own_lock: Option<&'p Lock>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Source<'p> {
+    Lock,
+    Registry(&'p dyn Registry),
+    Commit {
+        /// What was live then, whether or not a lock had recorded it.
+        schemas: &'p [SubjectSchema],
+        /// False if those are only what a consumer read with.
+        are_written: bool,
+        /// Those that were there already.
+        waivers: &'p [&'p Waiver],
+    },
+}
+
+/// The state of one subject's check.
+struct Trial<'t> {
+    subject: &'t Subject,
+    schema: &'t SubjectSchema,
+    past: &'t Past<'t>,
+    history: Option<&'t History>,
+    /// Oldest first, and a commit's schemas last.
+    earlier: &'t [Earlier<'t>],
+    waivers: Waivers<'t>,
+}
+
+impl Check<'_> {
+    pub(super) fn judge(
+        &self,
+        subject: &Subject,
+        schema: &SubjectSchema,
+        past: &Past<'_>,
+        problems: &mut Vec<Problem>,
+    ) -> Checked {
+        let (name, history) = (&subject.name, past.lock.history(&subject.name));
+        let mut earlier = Earlier::all_in(past.lock, name);
+        if let Source::Commit { schemas, .. } = past.source {
+            for committed in schemas {
+                let number = registered_as(committed, &earlier, history)?.and_then(Earlier::number);
+                let twin = past
+                    .lock
+                    .versions(name)
+                    .iter()
+                    .find(|each| Some(each.number) == number)
+                    .map(|each| (past.lock, each));
+                earlier.push(Earlier::new(name, twin, Some(committed)));
+            }
+        }
+        let waivers = Waivers::new(name, self.contract.waivers_of(name), &earlier, past);
+        let mut trial = Trial { subject, schema, past, history, earlier: &earlier, waivers };
+        let verdict = trial.run(problems)?;
+        problems.extend(trial.waivers.problems());
+        Ok(verdict)
+    }
+}
+
+/// A registry takes any of its versions again without a check, and several producers may each be at
+/// another. Snapshots are of one producer, so going back to an older one is a change like any other.
+pub(super) fn registered_as<'e>(
+    schema: &SubjectSchema,
+    earlier: &'e [Earlier<'e>],
+    history: Option<&History>,
+) -> Result<Option<&'e Earlier<'e>>> {
+    let is_pulled = history.is_some_and(|history| history.origin == Origin::Registry);
+    let stored = earlier.iter().rev().filter(|each| each.committed.is_none() && !each.is_deleted);
+    for each in stored.take(if is_pulled { usize::MAX } else { 1 }) {
+        if each.is(schema)? {
+            return Ok(Some(each));
+        }
+    }
+    Ok(None)
+}
+
+impl<'t> Trial<'t> {
+    fn run(&mut self, problems: &mut Vec<Problem>) -> Checked {
+        let (subject, schema) = (self.subject, self.schema);
+        let is_avro_consumer = !subject.role.produces() && matches!(schema, SubjectSchema::Avro(_));
+        let registered = match is_avro_consumer {
+            true => None,
+            false => registered_as(schema, self.earlier, self.history)?.and_then(Earlier::number),
+        };
+        let mut is_live = registered.is_some() && self.committed().next().is_none();
+        for committed in self.committed() {
+            is_live |= committed.is(schema)?;
+        }
+
+        let mut judged = self.lost_tags(is_live)?;
+        let level = match schema {
+            SubjectSchema::Avro(avro) => {
+                let level = subject.role.produces().then(|| self.level()).transpose()?;
+                if let Some(level) = level {
+                    judged.extend(self.as_producer(avro, level, registered.is_some(), is_live)?);
+                }
+                if subject.role != Role::Producer {
+                    judged.extend(self.as_consumer(avro)?);
+                }
+                level
+            }
+            SubjectSchema::Foreign(changed) => {
+                let level = if self.is_pulled() {
+                    self.history.and_then(|all| all.level)
+                } else {
+                    Some(self.level()?)
+                };
+                match self.past.source {
+                    _ if is_live || (registered.is_some() && self.is_pulled()) => {}
+                    Source::Registry(registry) => {
+                        problems.extend(foreign::objections(subject, changed, registry)?)
+                    }
+                    _ if level == Some(Level::None) && !self.is_pulled() => {}
+                    _ => return Err(foreign::unjudged(subject, changed).into()),
+                }
+                level
+            }
+        };
+        problems.extend(findings::problems(&subject.name, judged));
+        if problems.iter().any(|problem| problem.outcome == Outcome::Incompatible) {
+            return Ok((Status::Incompatible, level));
+        }
+        let is_commit = matches!(self.past.source, Source::Commit { .. });
+        if subject.role.produces() && !is_commit {
+            problems.extend(match registered {
+                Some(number) => self.unrecorded_rollback(number),
+                None => self.refusal_by_registry(),
+            });
+        }
+        Ok((
+            registered.filter(|_| !is_commit).map_or(Status::Compatible, Status::Registered),
+            level,
+        ))
+    }
+
+    fn is_pulled(&self) -> bool {
+        self.history.is_some_and(|history| history.origin == Origin::Registry)
+    }
+
+    fn committed(&self) -> impl Iterator<Item = &'t Earlier<'t>> + use<'t> {
+        self.earlier.iter().filter(|each| each.committed.is_some())
+    }
+
+    /// Newest first.
+    fn stored(&self) -> impl Iterator<Item = &'t Earlier<'t>> + use<'t> {
+        self.earlier.iter().rev().filter(|each| each.committed.is_none() && !each.is_deleted)
+    }
+
+    /// A snapshot's level was only the contract's at the time, and does not outlast it.
+    fn level(&self) -> Result<Level> {
+        let name = &self.subject.name;
+        let pulled = [Some(self.past.lock), self.past.own_lock].into_iter().flatten();
+        let mut pulled = pulled
+            .filter_map(|lock| lock.history(name))
+            .filter(|all| all.origin == Origin::Registry);
+        let registrys = pulled.next().map_or(Some(Level::default()), |history| history.level);
+        self.subject.level.or(registrys).ok_or_else(|| {
+            let message = format!("the registry does not let this user read the level of {name}");
+            Diagnostic::error(Check::UNKNOWN_LEVEL, message)
+                .at(self.subject.location.clone())
+                .help("give the subject its level here, such as `level = \"BACKWARD\"`")
+                .into()
+        })
+    }
+
+    /// The older version that this crate writes, if its lock says so and knows the latest one.
+    fn rolled_back_to(&self) -> Option<&'t Earlier<'t>> {
+        let (name, own) = (&self.subject.name, self.past.own_lock.unwrap_or(self.past.lock));
+        let number = own.history(name)?.live?;
+        let fingerprint = |version| Earlier::new(name, Some((own, version)), None).fingerprint();
+        let live = fingerprint(own.versions(name).iter().find(|each| each.number == number)?);
+        let is_current =
+            self.stored().next()?.fingerprint() == fingerprint(own.versions(name).last()?);
+        self.stored().find(|each| is_current && each.fingerprint() == live)
+    }
+
+    /// The stored versions that a registry compares a new one with.
+    fn covered_by(&self, level: Level) -> impl Iterator<Item = &'t Earlier<'t>> + use<'t> {
+        let group = self.history.and_then(|history| history.group.as_ref());
+        let is_in_group = move |each: &&Earlier<'_>| {
+            group.zip(each.stored).is_none_or(|(group, (_, version))| group.has(&version.schema))
+        };
+        self.stored().filter(is_in_group).take(if level.is_transitive() { usize::MAX } else { 1 })
+    }
+
+    /// A schema that `is_live` has been accepted, and is compared only to see which waivers it needs.
+    fn as_producer(
+        &mut self,
+        schema: &Schema,
+        level: Level,
+        is_registered: bool,
+        is_live: bool,
+    ) -> Result<Vec<Judged>> {
+        if level == Level::None || (is_live && self.waivers.is_empty()) {
+            return Ok(Vec::new());
+        }
+        let mut others: Vec<_> = self.committed().collect();
+        if others.is_empty() {
+            others.extend(self.covered_by(level).chain(self.rolled_back_to()));
+        } else if if self.is_pulled() { !is_registered } else { level.is_transitive() } {
+            others.extend(self.covered_by(level));
+        }
+        let mut judged = Vec::new();
+        for other in others.into_iter().filter(|other| !is_live || other.avro().is_ok()) {
+            let found = findings::as_producer(schema, other.avro()?, level);
+            judged.extend(self.waivers.apply(found, other));
+        }
+        Ok(if is_live { Vec::new() } else { judged })
+    }
+
+    /// The messages of a soft-deleted version are still in the topic.
+    fn as_consumer(&mut self, schema: &Schema) -> Result<Vec<Judged>> {
+        let are_written = !matches!(self.past.source, Source::Commit { are_written: false, .. });
+        let mut judged = Vec::new();
+        for other in self.earlier.iter().rev() {
+            let mut found = findings::as_consumer(schema, other.avro()?);
+            // A consumer's former schema does not show which other fields are written.
+            for each in &mut found {
+                each.fails &= are_written || each.finding.rule != Rule::MissingDefault;
+            }
+            judged.extend(self.waivers.apply(found, other));
+        }
+        Ok(judged)
+    }
+
+    /// What the schema would lose as the next version. One that is there exactly adds none.
+    fn lost_tags(&mut self, is_live: bool) -> Result<Vec<Judged>> {
+        let latest = self.committed().next().or_else(|| self.stored().next());
+        let is_foreign = matches!(self.schema, SubjectSchema::Foreign(_));
+        let Some(latest) =
+            latest.filter(|_| self.subject.role.produces() && !(is_foreign && is_live))
+        else {
+            return Ok(Vec::new());
+        };
+        let lost = latest.tags_lost_in(self.schema, &self.subject.type_location)?;
+        let is_there = |each: &Earlier<'_>| match self.schema {
+            SubjectSchema::Avro(schema) => {
+                each.avro().is_ok_and(|old| old.to_json() == schema.to_json())
+            }
+            foreign => each.is(foreign).unwrap_or(false),
+        };
+        if lost.is_empty() || (self.is_pulled() && self.stored().any(is_there)) {
+            return Ok(Vec::new());
+        }
+        Ok(self.waivers.apply(findings::of_tags(lost), latest))
+    }
+
+    /// A registry does not learn that a producer has gone back, so only the lock can.
+    fn unrecorded_rollback(&self, number: u32) -> Option<Problem> {
+        let (name, history) = (&self.subject.name, self.history?);
+        let live = history.live.or(self.stored().next()?.number())?;
+        if live == number || !matches!(self.past.source, Source::Lock) {
+            return None;
+        }
+        let message =
+            format!("this schema is version {number} of {name}, and the lock has {live} as live");
+        let warning =
+            Diagnostic::warning("older-version", message).at(self.subject.location.clone()).help(
+                "run `cargo avro pull` or `snapshot`, so that the next change is judged against it",
+            );
+        Some(Problem::new(name, warning, Outcome::Compatible))
+    }
+
+    /// The contract's level decides the check, but the registry applies its own.
+    fn refusal_by_registry(&self) -> Option<Problem> {
+        let (subject, SubjectSchema::Avro(schema)) = (self.subject, self.schema) else {
+            return None;
+        };
+        let level = self
+            .history?
+            .level
+            .filter(|level| self.is_pulled() && subject.level.is_some_and(|own| own != *level))?;
+        let broken = (self.covered_by(level).filter_map(|other| other.avro().ok()))
+            .flat_map(|other| findings::as_producer(schema, other, level))
+            .find(|each| each.fails)?;
+        let message = format!(
+            "{} is {level} in the registry, which this schema breaks: {}",
+            subject.name, broken.finding
+        );
+        let warning = Diagnostic::warning(Check::LEVEL_DIFFERS, message)
+            .at(subject.location.clone())
+            .help("raise the level here, or run `cargo avro register --set-level`");
+        Some(Problem::new(&subject.name, warning, Outcome::Compatible))
+    }
+}
