@@ -170,7 +170,7 @@ fn a_custom_or_invalid_annotation_is_not_read_as_another_time_or_scale() {
         (r#"{"type": "int", "logicalType": "time-micros"}"#, millis, Class::Unreadable),
         (r#"{"type": "bytes", "logicalType": "decimal", "scale": 4}"#, cents, Class::Unreadable),
         (
-            r#"{"type": "bytes", "logicalType": "decimal", "precision": "9", "scale": "2"}"#,
+            r#"{"type": "bytes", "logicalType": "decimal", "precision": "9", "scale": "1"}"#,
             cents,
             Class::MeaningChanged,
         ),

@@ -7,7 +7,12 @@ use avro_model::{Class, Level, Rule, Schema};
 fn findings(old: &str, new: &str) -> String {
     let [old, new] = [old, new].map(|fields| Schema::parse(&record("Top", "", fields)).unwrap());
     let found = Level::Backward.check(&new, [(1, &old)]);
-    assert!(found.iter().all(|each| (each.class, each.rule) == (Class::MeaningChanged, Rule::JavaReader)), "{found:?}");
+    assert!(
+        found
+            .iter()
+            .all(|each| (each.class, each.rule) == (Class::MeaningChanged, Rule::JavaReader)),
+        "{found:?}"
+    );
     found.iter().map(ToString::to_string).collect()
 }
 
@@ -36,15 +41,29 @@ fn a_default_must_not_follow_a_branch_that_java_takes_for_it() {
         (format!(r#"{state}, "null""#), r#""A""#, ""),
     ] {
         let found = findings("", &field("f", &format!(r#"[{branches}], "default": {default}"#)));
-        assert!(found.ends_with(outcome) && found.is_empty() == outcome.is_empty(), "{branches}: {found}");
+        assert!(
+            found.ends_with(outcome) && found.is_empty() == outcome.is_empty(),
+            "{branches}: {found}"
+        );
     }
 }
 
 #[test]
 fn a_fields_alias_in_a_moved_record_needs_an_alias_for_the_record() {
     let old = field("m", &record("a.Money", "", &field("amt", r#""int""#)));
-    let new = |alias| field("m", &record("b.Money", alias, &field("amount", r#""int", "aliases": ["amt"], "default": 0"#)));
-    assert!(findings(&old, &new("")).starts_with("Top.m.amount: Java's reader ignores the aliases"));
+    let new = |alias| {
+        field(
+            "m",
+            &record(
+                "b.Money",
+                alias,
+                &field("amount", r#""int", "aliases": ["amt"], "default": 0"#),
+            ),
+        )
+    };
+    assert!(
+        findings(&old, &new("")).starts_with("Top.m.amount: Java's reader ignores the aliases")
+    );
     assert_eq!(findings(&old, &new(r#""a.Money""#)), "");
 }
 
@@ -61,21 +80,26 @@ fn a_moved_enum_is_found_in_a_union_only_by_an_alias_or_by_its_position() {
 #[test]
 fn branches_that_look_alike_must_keep_their_order() {
     let (one, other) = (record("loans.Frozen", "", ""), record("cards.Frozen", "", ""));
-    let [old, new] = [format!("[{one}, {other}]"), format!("[{other}, {one}]")].map(|union| field("e", &union));
+    let [old, new] =
+        [format!("[{one}, {other}]"), format!("[{other}, {one}]")].map(|union| field("e", &union));
     assert!(findings(&old, &new).contains("takes loans.Frozen for cards.Frozen"));
 }
 
 #[test]
 fn an_alias_must_not_name_a_type_that_is_still_in_use() {
     let old = field("a", &state("Old", ""));
-    let new = format!("{old}, {}", field("b", &format!(r#"{}, "default": "A""#, state("New", r#""Old""#))));
+    let new = format!(
+        "{old}, {}",
+        field("b", &format!(r#"{}, "default": "A""#, state("New", r#""Old""#)))
+    );
     assert!(findings(&old, &new).contains("takes every Old for New"));
     assert_eq!(findings(&new, &new), "");
 }
 
 #[test]
 fn a_bad_default_in_an_earlier_branch_breaks_a_union_that_grows() {
-    let trap = record("A", "", &field("s", &format!(r#"[{}, "null"], "default": null"#, state("S", ""))));
+    let trap =
+        record("A", "", &field("s", &format!(r#"[{}, "null"], "default": null"#, state("S", ""))));
     let union = |more| field("e", &format!("[{trap}, {}{more}]", record("B", "", "")));
     assert!(findings(&union(""), &union(r#", "int""#)).contains("first tries B as A"));
 }

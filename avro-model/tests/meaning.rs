@@ -5,7 +5,8 @@ use avro_model::{Level, Schema};
 /// `field` is all of a field but its name.
 fn findings(old: &str, new: &str) -> Vec<String> {
     let [old, new] = [old, new].map(|field| {
-        let json = format!(r#"{{"type": "record", "name": "R", "fields": [{{"name": "f", {field}}}]}}"#);
+        let json =
+            format!(r#"{{"type": "record", "name": "R", "fields": [{{"name": "f", {field}}}]}}"#);
         Schema::parse(&json).unwrap()
     });
     let found = Level::Backward.check(&new, [(1, &old)]);
@@ -50,13 +51,23 @@ fn decimals(scale: u32) -> Vec<String> {
 
 #[test]
 fn any_spelling_equals_any_other_and_differs_from_another_unit_or_scale() {
-    for (fine, coarse, rule) in [(timestamps("micros"), timestamps("millis"), "time-unit"), (decimals(4), decimals(2), "decimal-scale")] {
+    for (fine, coarse, rule) in [
+        (timestamps("micros"), timestamps("millis"), "time-unit"),
+        (decimals(4), decimals(2), "decimal-scale"),
+    ] {
         for old in &fine {
             for (same, other) in fine.iter().zip(&coarse) {
                 assert_eq!(findings(old, same), [""; 0], "{old} to {same}");
-                assert_eq!(findings(old, other), [format!("unreadable {rule}")], "{old} to {other}");
+                assert_eq!(
+                    findings(old, other),
+                    [format!("unreadable {rule}")],
+                    "{old} to {other}"
+                );
                 let reverse = findings(other, old);
-                assert!(reverse[0].ends_with(rule) && !reverse[0].starts_with("warning"), "{reverse:?}");
+                assert!(
+                    reverse[0].ends_with(rule) && !reverse[0].starts_with("warning"),
+                    "{reverse:?}"
+                );
             }
         }
     }
@@ -65,10 +76,15 @@ fn any_spelling_equals_any_other_and_differs_from_another_unit_or_scale() {
 #[test]
 fn a_fields_unit_reaches_into_its_union_and_its_array_and_its_scale_into_a_fixed() {
     for inner in [r#"["null", "long"]"#, r#"{"type": "array", "items": "long"}"#] {
-        let [old, new] = ["micros", "millis"].map(|unit| format!(r#""type": {inner}, "logicalType": "timestamp-{unit}""#));
+        let [old, new] = ["micros", "millis"]
+            .map(|unit| format!(r#""type": {inner}, "logicalType": "timestamp-{unit}""#));
         assert_eq!(findings(&old, &new), ["unreadable time-unit"]);
     }
-    let second_use = |scale| format!(r#""type": {{"type": "fixed", "name": "M", "size": 8}}}}, {{"name": "g", "type": "M", "connect.parameters": {{"scale": "{scale}"}}"#);
+    let second_use = |scale| {
+        format!(
+            r#""type": {{"type": "fixed", "name": "M", "size": 8}}}}, {{"name": "g", "type": "M", "connect.parameters": {{"scale": "{scale}"}}"#
+        )
+    };
     assert_eq!(findings(&second_use(2), &second_use(4)), ["unreadable decimal-scale"]);
 }
 
@@ -85,12 +101,32 @@ fn unknown_names_may_change_unless_they_state_a_unit_or_a_notation() {
     for (old, new, expected) in [
         (logical("string", "UUID"), logical("string", "uuid"), None),
         (logical("long", "timestamp-milis"), logical("long", "timestamp-millis"), None),
-        (logical("int", "SMALLINT"), logical("int", "INTEGER"), Some("warning logical-type-changed")),
-        (logical("long", "timestamp-mins"), logical("long", "timestamp-millis"), Some("unreadable logical-type-changed")),
+        (
+            logical("int", "SMALLINT"),
+            logical("int", "INTEGER"),
+            Some("warning logical-type-changed"),
+        ),
+        (
+            logical("long", "timestamp-mins"),
+            logical("long", "timestamp-millis"),
+            Some("unreadable logical-type-changed"),
+        ),
         (logical("long", "epoch_secs"), logical("long", "epoch_ms"), Some("unreadable time-unit")),
-        (debezium("long", "MicroDuration"), debezium("long", "NanoDuration"), Some("unreadable time-unit")),
-        (debezium("string", "ZonedTimestamp"), debezium("string", "IsoTimestamp"), Some("meaning-changed logical-type-changed")),
-        (debezium("long", "MicroTimestamp"), r#""type": "long""#.into(), Some("warning logical-type-dropped")),
+        (
+            debezium("long", "MicroDuration"),
+            debezium("long", "NanoDuration"),
+            Some("unreadable time-unit"),
+        ),
+        (
+            debezium("string", "ZonedTimestamp"),
+            debezium("string", "IsoTimestamp"),
+            Some("meaning-changed logical-type-changed"),
+        ),
+        (
+            debezium("long", "MicroTimestamp"),
+            r#""type": "long""#.into(),
+            Some("warning logical-type-dropped"),
+        ),
     ] {
         assert_eq!(findings(&old, &new), Vec::from_iter(expected), "{old} to {new}");
     }

@@ -66,15 +66,26 @@ fn a_lock_serves_no_id_to_a_process_that_is_told_of_another_registry() {
     const NAME: &str = "a_lock_serves_no_id_to_a_process_that_is_told_of_another_registry";
     // The environment belongs to the whole process, so this test starts itself again with each URL.
     let Ok(expected) = env::var("EXPECTS_IDS") else {
-        for (url, expected) in [("", true), ("HTTPS://ann:secret@Staging.test:443/", true), ("https://production.test", false)] {
+        for (url, expected) in [
+            ("", true),
+            ("HTTPS://ann:secret@Staging.test:443/", true),
+            ("https://production.test", false),
+        ] {
             let mut again = Command::new(env::current_exe().unwrap());
-            again.args(["--exact", NAME]).env("SCHEMA_REGISTRY_URL", url).env_remove("SCHEMA_REGISTRY_CONTEXT");
+            again
+                .args(["--exact", NAME])
+                .env("SCHEMA_REGISTRY_URL", url)
+                .env_remove("SCHEMA_REGISTRY_CONTEXT");
             let output = again.env("EXPECTS_IDS", expected.to_string()).output().unwrap();
-            assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "{url}: {output:?}");
+            assert!(
+                String::from_utf8_lossy(&output.stdout).contains("1 passed"),
+                "{url}: {output:?}"
+            );
         }
         return;
     };
-    let named = FORMAT_1.replace("lock-format = 1", "lock-format = 2\nregistry = 'https://staging.test'");
+    let named =
+        FORMAT_1.replace("lock-format = 1", "lock-format = 2\nregistry = 'https://staging.test'");
     let lock = parse(&named).unwrap();
     let version = lock.versions("orders-value")[0].clone();
     let embedded = Embedded::from(lock);

@@ -74,7 +74,7 @@ fn check_contracts(
         let same = same.next().map_or(0, |position| *position);
         let (schemas, lock) =
             (scope.schemas_of(contract)?, contract.load_lock()?.unwrap_or_default());
-let lock = around.recall_moved(contract, lock).lock;
+        let lock = around.recall_moved(contract, lock).lock;
         Ok(Check::new(contract, &schemas).against_commit(&base.crates, &base.crates[same], &lock))
     });
     let is_compared = report

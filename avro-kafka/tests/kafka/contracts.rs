@@ -116,10 +116,20 @@ fn auto_register_refuses_when_its_check_cannot_be_finished() {
     let (unparsable, forbidden) = (start(Product::Confluent), start(Product::Confluent));
     unparsable.0.add("t-value", r#"{"type": "record", "name": "shop.Opened", "fields": [{}]}"#);
     forbidden.0.add("t-value", r#"{"type": "record", "name": "shop.Opened", "fields": []}"#);
-    forbidden.0.intercept(|request| request.target.starts_with("/config").then(|| Reply::error(40301, "denied")));
-    for ((double, registry), cause) in [(unparsable, "has no `name`"), (forbidden, "read the level")] {
-        let error = Serializer::<Opened>::for_values(registry, "t").auto_register().serialize(&opened()).unwrap_err();
-        assert!(error.kind() == ErrorKind::Unregistered && error.to_string().contains(cause), "{error}");
+    forbidden.0.intercept(|request| {
+        request.target.starts_with("/config").then(|| Reply::error(40301, "denied"))
+    });
+    for ((double, registry), cause) in
+        [(unparsable, "has no `name`"), (forbidden, "read the level")]
+    {
+        let error = Serializer::<Opened>::for_values(registry, "t")
+            .auto_register()
+            .serialize(&opened())
+            .unwrap_err();
+        assert!(
+            error.kind() == ErrorKind::Unregistered && error.to_string().contains(cause),
+            "{error}"
+        );
         assert_eq!(registered(&double), [""; 0]);
     }
 }
@@ -131,7 +141,11 @@ fn a_pulled_lock_puts_no_made_up_id_on_a_message() {
     let mut lock = registry.fetch(&["t-value"]).unwrap();
     lock.append("snapshot-value", &RawSchema::avro(JAVAS_OPENED), avro_model::Level::None);
     let embedded = Arc::new(Embedded::from(lock));
-    let write = |topic| Serializer::<Opened>::for_values(Arc::clone(&embedded), topic).auto_register().serialize(&opened());
+    let write = |topic| {
+        Serializer::<Opened>::for_values(Arc::clone(&embedded), topic)
+            .auto_register()
+            .serialize(&opened())
+    };
     assert_eq!(write("t").unwrap(), framed(id, b"\x02a"));
     for topic in ["snapshot", "unknown"] {
         assert!(write(topic).unwrap_err().to_string().contains("has none there"), "{topic}");

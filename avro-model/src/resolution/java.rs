@@ -159,8 +159,9 @@ impl<'w, 'r> Planner<'w, 'r> {
             let exact = positions.get(name.full()).copied().filter(|position| {
                 graph[branches[*position]].kind.type_name() == wanted.kind.type_name()
             });
-            let has_only_moved = self.renamings(*id).is_some_and(|names| names.iter().all(|name| name == own));
-let by_structure = is_record && (has_only_moved || has_one_record);
+            let has_only_moved =
+                self.renamings(*id).is_some_and(|names| names.iter().all(|name| name == own));
+            let by_structure = is_record && (has_only_moved || has_one_record);
             // Java tries each record that comes before the one with the right name.
             let tried = &branches
                 [..if has_traps && is_record { exact.unwrap_or(branches.len()) } else { 0 }];

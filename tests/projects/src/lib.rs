@@ -80,7 +80,8 @@ impl Run {
         {
             command.env_remove(name);
         }
-        let output = command.env_remove("CI").envs(variables.iter().copied()).output().expect("a program");
+        let output =
+            command.env_remove("CI").envs(variables.iter().copied()).output().expect("a program");
         let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         Self { code: output.status.code().unwrap_or(-1), output: text }
     }
