@@ -128,8 +128,13 @@ impl Logical {
     /// The logical type that has this name, or of which it is a misspelling. A name that states
     /// another unit is none. A decimal has no parameters yet.
     pub(crate) fn meant_by(name: &str) -> Option<Self> {
-        let named = |name| KNOWN.into_iter().find(|known| known.name() == name);
-        named(name).or_else(|| {
+        let named = |name: &str| KNOWN.into_iter().find(|known| known.name() == name);
+        let with_short_unit = || {
+            let (stem, unit) = name.rsplit_once(['-', '_'])?;
+            let prefix = unit_in(unit)?.strip_suffix("second")?;
+            named(&format!("{stem}-{prefix}s"))
+        };
+        named(name).or_else(with_short_unit).or_else(|| {
             let near = closest(name, KNOWN.map(Self::name))?;
             named(near).filter(|_| unit_in(name).is_none_or(|unit| Some(unit) == unit_in(near)))
         })

@@ -122,14 +122,14 @@ impl Sense {
         Some(Self::Known(logical))
     }
 
-    /// A unit or a scale says something of any whole number, valid or not. It says nothing of text.
+    /// A unit or a scale says something of any number, valid or not. It says nothing of text.
     fn can_be(&self, kind: &Kind) -> bool {
         match self {
             Self::Decimal => matches!(kind, Kind::Bytes | Kind::Fixed(_) | Kind::Int | Kind::Long),
             Self::Known(logical @ (Logical::BigDecimal | Logical::Uuid | Logical::Duration)) => {
                 logical.fits(kind).is_ok()
             }
-            Self::Known(_) => matches!(kind, Kind::Int | Kind::Long),
+            Self::Known(_) => matches!(kind, Kind::Int | Kind::Long | Kind::Float | Kind::Double),
             Self::Custom(_) => true,
         }
     }
@@ -144,9 +144,9 @@ impl Sense {
 pub(crate) fn unit_in(name: &str) -> Option<&'static str> {
     const UNITS: [&[&str]; 11] = [
         &["picosecond", "pico", "ps"],
-        &["nanosecond", "nano", "ns"],
-        &["microsecond", "micro", "us"],
-        &["millisecond", "milli", "ms"],
+        &["nanosecond", "nano", "nsec", "ns"],
+        &["microsecond", "micro", "usec", "us"],
+        &["millisecond", "milli", "msec", "ms"],
         &["second", "sec", "s"],
         &["minute", "min"],
         &["hour"],
@@ -163,13 +163,24 @@ pub(crate) fn unit_in(name: &str) -> Option<&'static str> {
     }
     words.split(' ').find_map(|word| {
         let singular = word.strip_suffix('s').unwrap_or(word);
-        let unit = UNITS.iter().find(|names| names.contains(&word) || names.contains(&singular))?;
-        Some(unit[0])
+        let unit = UNITS.iter().find(|names| names.contains(&word) || names.contains(&singular));
+        // As in `epochmillis`. Shorter names also end words that are no unit.
+        let is_ending = |name: &&str| name.len() >= "nano".len() && singular.ends_with(name);
+        let of_seconds = UNITS.iter().filter(|names| names[0].ends_with("second"));
+        Some(unit.or_else(|| of_seconds.clone().find(|names| names[..2].iter().any(is_ending)))?[0])
     })
 }
 
+/// Also under a key such as `logical_type`, if the right one is not there.
 fn get<'p>(properties: &'p Properties, key: &str) -> Option<&'p Json> {
-    properties.iter().find(|(name, _)| name == key).map(|(_, value)| value)
+    let is_near = |name: &str| {
+        let letters = name.bytes().filter(|letter| !b"_-".contains(letter));
+        letters
+            .map(|letter| letter.to_ascii_lowercase())
+            .eq(key.bytes().map(|letter| letter.to_ascii_lowercase()))
+    };
+    let exact = properties.iter().find(|(name, _)| name == key);
+    exact.or_else(|| properties.iter().find(|(name, _)| is_near(name))).map(|(_, value)| value)
 }
 
 /// In quotes or not, and also as `2.0`.

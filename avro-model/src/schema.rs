@@ -1,7 +1,9 @@
 //! Parsed schemas, alone and in sets.
 
+use std::collections::HashMap;
+use std::ffi::OsString;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use crate::fingerprint::crc64_avro;
@@ -114,6 +116,8 @@ pub struct SchemaSet {
     pub(crate) roots: Vec<NodeId>,
     /// For each root.
     pub(crate) root_sources: Vec<Arc<Source>>,
+    /// The positions of the roots by the last name of their source, once one has been asked for.
+    pub(crate) roots_by_file: OnceLock<HashMap<OsString, Vec<usize>>>,
     pub(crate) files: Vec<PathBuf>,
     pub(crate) imports: Vec<PathBuf>,
     pub(crate) warnings: Vec<Diagnostic>,
@@ -166,6 +170,23 @@ impl SchemaSet {
     /// The schema of the named type with this full name.
     pub fn get(&self, full_name: &str) -> Option<Schema> {
         self.graph.names.get(&Name::new(full_name, "")).map(|id| self.schema(*id))
+    }
+
+    /// The top-level type of the source whose path ends in `path`, if there is exactly one.
+    pub fn in_file(&self, path: &Path) -> Option<Schema> {
+        let path_of = |position: usize| Path::new(self.root_sources[position].name());
+        let roots = self.roots_by_file.get_or_init(|| {
+            let mut roots = HashMap::<_, Vec<_>>::new();
+            for position in 0..self.roots.len() {
+                let file = path_of(position).file_name().unwrap_or_default();
+                roots.entry(file.to_owned()).or_default().push(position);
+            }
+            roots
+        });
+        let mut found =
+            roots.get(path.file_name()?)?.iter().filter(|at| path_of(**at).ends_with(path));
+        let (Some(position), None) = (found.next(), found.next()) else { return None };
+        Some(self.schema(self.roots[*position]))
     }
 
     /// The schema whose top-level type is `root`.

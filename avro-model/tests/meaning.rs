@@ -32,6 +32,8 @@ fn timestamps(unit: &str) -> Vec<String> {
         logical("long", &name),
         logical("long", &name.replace('-', "_").to_uppercase()),
         format!(r#""type": "long", "logicalType": "{name}""#),
+        on_type("long", &format!(r#""logical_type": "{name}""#)),
+        logical("long", &name.replace("millis", "ms").replace("micros", "usec")),
         debezium("long", if unit == "millis" { "Timestamp" } else { "MicroTimestamp" }),
     ]
 }
@@ -110,6 +112,16 @@ fn unknown_names_may_change_unless_they_state_a_unit_or_a_notation() {
             logical("long", "timestamp-mins"),
             logical("long", "timestamp-millis"),
             Some("unreadable logical-type-changed"),
+        ),
+        (
+            logical("long", "epochmillis"),
+            logical("long", "epoch-usec"),
+            Some("unreadable time-unit"),
+        ),
+        (
+            logical("long", "timestamp-millis"),
+            logical("double", "timestamp-micros"),
+            Some("unreadable time-unit"),
         ),
         (logical("long", "epoch_secs"), logical("long", "epoch_ms"), Some("unreadable time-unit")),
         (

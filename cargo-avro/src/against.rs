@@ -1,6 +1,6 @@
 //! `check --against`.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use avro_model::SchemaSet;
@@ -33,14 +33,21 @@ pub fn against_commit(scope: &Scope, reference: &str) -> Result<Report> {
     let mut base = Base::new(tree, &present)?;
     let same: Vec<_> = present.iter().filter_map(|folder| base.position(folder)).collect();
 
+    let dropped = dropped(&repository, &base)?;
     let mut report = if contracts.is_empty() {
         diff_folders(scope, &checked, &same, &mut base)?
     } else {
+        // One of them may have moved here under another name. If not, nothing needs its schemas.
+        for position in BTreeSet::from_iter(dropped.values().filter(|at| !same.contains(at))) {
+            _ = base.load(*position);
+        }
         check_contracts(scope, &contracts, &same, &mut base)?
     };
     // A crate that is gone is no member any more, so a workspace answers for all that was below it.
     let below: Vec<_> = folders.iter().filter_map(|folder| repository.relative(folder)).collect();
-    report.problems.extend(dropped(&repository, &base, &below)?);
+    let is_covered = |at: usize| below.iter().any(|folder| base.folder(at).starts_with(folder));
+    let covered = dropped.iter().filter(|(_, at)| is_covered(**at));
+    report.problems.extend(covered.map(|(name, _)| Problem::dropped(name, base.name())));
     require_work(report)
 }
 
@@ -69,12 +76,10 @@ fn check_contracts(
     }
     needed.into_iter().try_for_each(|position| base.load(position))?;
 
-    let (mut same, around) = (same.iter(), Surroundings::new(&scope.start()?, &scope.folders()?)?);
+    let (mut same, around) = (same.iter(), Surroundings::of(scope)?);
     let report = each(contracts, |contract| {
         let same = same.next().map_or(0, |position| *position);
-        let (schemas, lock) =
-            (scope.schemas_of(contract)?, contract.load_lock()?.unwrap_or_default());
-        let lock = around.recall_moved(contract, lock).lock;
+        let (schemas, lock) = (scope.schemas_of(contract)?, around.recall_moved(contract)?.lock);
         Ok(Check::new(contract, &schemas).against_commit(&base.crates, &base.crates[same], &lock))
     });
     let is_compared = report
@@ -114,16 +119,14 @@ fn diff_folders(
     Ok(report)
 }
 
-/// The subjects that the base listed below one of `folders`, and that no contract lists now.
-fn dropped(repository: &Repository, base: &Base<'_>, folders: &[PathBuf]) -> Result<Vec<Problem>> {
+/// The subjects that the base listed and that no contract lists now, each with its crate's position.
+fn dropped(repository: &Repository, base: &Base<'_>) -> Result<BTreeMap<String, usize>> {
     let files = repository.files_named(Contract::FILE)?;
     let contracts: Vec<_> =
         files.iter().filter_map(|file| Contract::load(file.parent()?).ok()?).collect();
     let listed: HashSet<_> = contracts.iter().flat_map(Contract::subject_names).collect();
-    let is_covered = |at: &usize| folders.iter().any(|folder| base.folder(*at).starts_with(folder));
-    let former = (0..base.crates.len())
-        .filter(is_covered)
-        .flat_map(|at| base.crates[at].contract.subject_names());
-    let gone = BTreeSet::from_iter(former.filter(|name| !listed.contains(name)));
-    Ok(gone.into_iter().map(|name| Problem::dropped(name, base.name())).collect())
+    let former = base.crates.iter().enumerate().flat_map(|(position, each)| {
+        each.contract.subjects.iter().map(move |subject| (subject.name.clone(), position))
+    });
+    Ok(former.filter(|(name, _)| !listed.contains(name.as_str())).collect())
 }

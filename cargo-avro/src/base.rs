@@ -21,6 +21,7 @@ pub struct Base<'r> {
     folders: Vec<PathBuf>,
     /// For each of the folders. They have no schemas until those are loaded.
     pub crates: Vec<Committed>,
+    loaded: HashSet<usize>,
 }
 
 impl<'r> Base<'r> {
@@ -53,9 +54,10 @@ impl<'r> Base<'r> {
             });
             let root = copies.path().join(folder);
             // A contract that was invalid then must not stop the commit that mends it.
-            let contract = contract.and_then(|source| Contract::from_source(&root, source).ok());
+            let contract = contract.map(|source| Contract::from_source(&root, source));
             crates.push(Committed {
-                contract: contract.map_or_else(
+                has_invalid_contract: matches!(contract, Some(Err(_))),
+                contract: contract.and_then(Result::ok).map_or_else(
                     || Contract::from_source(&root, Source::new("", "schemas = []")),
                     Ok,
                 )?,
@@ -64,11 +66,16 @@ impl<'r> Base<'r> {
                 broken: Vec::new(),
             });
         }
-        Ok(Self { tree, copies, folders, crates })
+        Ok(Self { tree, copies, folders, crates, loaded: HashSet::new() })
     }
 
     pub fn name(&self) -> &str {
         &self.tree.name
+    }
+
+    /// The paths whose change would change what has been read.
+    pub fn paths_read(&self) -> Vec<PathBuf> {
+        self.tree.paths_visited()
     }
 
     pub fn position(&self, folder: &Path) -> Option<usize> {
@@ -80,7 +87,7 @@ impl<'r> Base<'r> {
     }
 
     /// The paths of a crate's schemas, from the top of the repository.
-    pub fn schema_paths(&self, position: usize) -> Result<Vec<PathBuf>> {
+    fn schema_paths(&self, position: usize) -> Result<Vec<PathBuf>> {
         let paths = self.crates[position]
             .contract
             .schemas
@@ -89,8 +96,11 @@ impl<'r> Base<'r> {
         paths.map(|path| normal(&path).ok_or_else(|| self.tree.lacks(&path))).collect()
     }
 
-    /// Reads a crate's schemas.
+    /// Reads a crate's schemas, unless that has been done.
     pub fn load(&mut self, position: usize) -> Result<()> {
+        if self.loaded.contains(&position) {
+            return Ok(());
+        }
         let (paths, mut files) = (self.schema_paths(position)?, Vec::new());
         for path in &paths {
             let is_wanted = |(file, _): &Found<'_>| file == path || is_schema(file);
@@ -129,6 +139,7 @@ impl<'r> Base<'r> {
         }
         committed.schemas = without_broken_files(sources, &mut committed.broken)?;
         committed.contract.schemas = copies.into_iter().filter(|path| path.exists()).collect();
+        self.loaded.insert(position);
         Ok(())
     }
 }

@@ -1,6 +1,8 @@
 //! `check` and `snapshot`.
 
-use avro_registry::{Check, Outcome, Report, Status};
+use std::collections::HashSet;
+
+use avro_registry::{Check, Contract, Lock, Outcome, Report, Role, Status, Subject};
 
 use crate::arguments::{Scope, connect};
 use crate::output::Output;
@@ -9,13 +11,10 @@ use crate::workspace::{each, fetch, save_lock};
 use crate::{Result, failure};
 
 pub fn against_lock(scope: &Scope) -> Result<Report> {
-    let (contracts, around) =
-        (scope.contracts()?, Surroundings::new(&scope.start()?, &scope.folders()?)?);
-    require_work(each(&contracts, |contract| {
-        let (schemas, lock) = (scope.schemas_of(contract)?, contract.load_lock()?);
-        let has_lock = lock.is_some();
-        let recalled = around.recall(contract, lock.unwrap_or_default())?;
-        if !has_lock && recalled.lock.subjects().next().is_none() {
+    let (contracts, around) = (scope.contracts()?, Surroundings::of(scope)?);
+    let mut report = each(&contracts, |contract| {
+        let (schemas, recalled) = (scope.schemas_of(contract)?, around.recall(contract)?);
+        if !contract.lock_path().exists() && recalled.lock.subjects().next().is_none() {
             let message = format!(
                 "there is nothing to check against: {} does not exist",
                 contract.lock_path().display()
@@ -26,38 +25,80 @@ pub fn against_lock(scope: &Scope) -> Result<Report> {
         let mut report = Check::new(contract, &schemas).against_lock(&recalled.lock);
         recalled.explain(contract, &mut report);
         Ok(report)
-    }))
+    });
+    report.problems.extend(around.dropped(&contracts));
+    require_work(report)
 }
 
 pub fn against_registry(scope: &Scope, url: Option<&str>, output: &Output) -> Result<Report> {
     let (contracts, registry) = (scope.contracts()?, connect(url)?);
-    let live = fetch(&registry, &contracts, &[], output)?;
+    let (live, around) = (fetch(&registry, &contracts, &[], output)?, Surroundings::of(scope)?);
     require_work(each(&contracts, |contract| {
-        let (schemas, lock) = (scope.schemas_of(contract)?, contract.load_lock()?);
-        Ok(Check::new(contract, &schemas).against_registry(&registry, &live, lock.as_ref()))
+        let (schemas, lock) = (scope.schemas_of(contract)?, around.recall_moved(contract)?.lock);
+        Ok(Check::new(contract, &schemas).against_registry(&registry, &live, Some(&lock)))
     }))
 }
 
+/// Writes nothing unless every crate is compatible.
 pub fn snapshot(scope: &Scope, output: &mut Output) -> Result<Report> {
-    let (contracts, around) =
-        (scope.contracts()?, Surroundings::new(&scope.start()?, &scope.folders()?)?);
-    let mut moved = Vec::new();
-    let report = each(&contracts, |contract| {
-        let mut recalled = around.recall(contract, contract.load_lock()?.unwrap_or_default())?;
-        let report =
-            Check::new(contract, &scope.schemas_of(contract)?).snapshot(&mut recalled.lock);
-        if report.outcome() == Outcome::Compatible && !contract.subjects.is_empty() {
-            save_lock(contract, &recalled.lock, output)?;
-            moved.extend(recalled.moved);
-        }
-        Ok(report)
-    });
-    for (subject, folder) in moved {
-        if let Some(path) = around.release(&subject, &folder)? {
-            output.action("Moved", &format!("{subject} out of {}", path.display()));
+    let (contracts, mut around) = (scope.contracts()?, Surroundings::of(scope)?);
+    let subjects = contracts.iter().flat_map(|contract| &contract.subjects);
+    let consumed = HashSet::from_iter(
+        subjects.filter(|each| each.role != Role::Producer).map(|each| &*each.name),
+    );
+    for contract in contracts.iter().filter(|_| contracts.len() > 1) {
+        // An error is reported below, where it comes again.
+        if let Ok(Some(lock)) = next_versions(scope, contract, &consumed, &around) {
+            around.expect(contract, lock);
         }
     }
+    let mut locks = Vec::new();
+    let report = each(&contracts, |contract| {
+        let mut recalled = around.recall(contract)?;
+        let report =
+            Check::new(contract, &scope.schemas_of(contract)?).snapshot(&mut recalled.lock);
+        locks.push(recalled);
+        Ok(report)
+    });
+    if report.outcome() != Outcome::Compatible {
+        return Ok(without_recorded(report));
+    }
+    for (contract, recalled) in
+        contracts.iter().zip(&locks).filter(|(each, _)| !each.subjects.is_empty())
+    {
+        save_lock(contract, &recalled.lock, output)?;
+    }
+    locks.iter().try_for_each(|recalled| around.release(&recalled.moved, output))?;
     require_work(report)
+}
+
+/// A crate's lock after a snapshot of those of its subjects that are `consumed`, if it has any.
+fn next_versions(
+    scope: &Scope,
+    contract: &Contract,
+    consumed: &HashSet<&str>,
+    around: &Surroundings,
+) -> Result<Option<Lock>> {
+    let is_shared = |each: &&Subject| each.role.produces() && consumed.contains(&*each.name);
+    if !contract.subjects.iter().any(|each| is_shared(&each)) {
+        return Ok(None);
+    }
+    let (schemas, mut lock) = (scope.schemas_of(contract)?, around.recall(contract)?.lock);
+    for subject in contract.subjects.iter().filter(is_shared) {
+        if let Some(schema) = contract.schema_of(subject, &schemas)? {
+            Check::new(contract, &schemas).only(subject, &schema).snapshot(&mut lock);
+        }
+    }
+    Ok(Some(lock))
+}
+
+fn without_recorded(mut report: Report) -> Report {
+    for verdict in &mut report.verdicts {
+        if let Status::Recorded(_) = verdict.status {
+            verdict.status = Status::Compatible;
+        }
+    }
+    report
 }
 
 /// A check of nothing is no pass.

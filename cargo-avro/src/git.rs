@@ -1,11 +1,14 @@
 //! Files as they were in a commit, through links and submodules.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
+
+use avro_model::Source;
 
 use crate::{Result, failure};
 
@@ -25,6 +28,17 @@ pub struct Tree<'r> {
     repository: &'r Repository,
     pub name: String,
     entries: BTreeMap<PathBuf, Entry>,
+    submodules: Vec<PathBuf>,
+    /// Where [`Tree::files_at`] has looked, and the links on its way.
+    visited: RefCell<BTreeSet<PathBuf>>,
+}
+
+/// A file as one commit had it.
+pub struct Revision {
+    pub commit: String,
+    /// From the top folder.
+    pub folder: PathBuf,
+    pub source: Source,
 }
 
 enum Entry {
@@ -43,6 +57,17 @@ impl Repository {
             here.text(&["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir"])?;
         let (root, git_folder) = answer.trim_end().split_once('\n').unwrap_or_default();
         let (mut pending, mut folders) = (vec![Path::new(git_folder).join("modules")], Vec::new());
+        // A clone that was added as a submodule keeps its own `.git` folder.
+        if Path::new(root).join(".gitmodules").is_file() {
+            let each = [
+                "submodule",
+                "foreach",
+                "--quiet",
+                "--recursive",
+                "git rev-parse --absolute-git-dir",
+            ];
+            pending.extend(here.text(&each).unwrap_or_default().lines().map(PathBuf::from));
+        }
         while let Some(folder) = pending.pop() {
             if folder.join("HEAD").is_file() {
                 folders.push(folder.join("objects"));
@@ -77,25 +102,76 @@ impl Repository {
         })
     }
 
-    /// The newest commit up to `id` that changed one of `paths`. A merge counts as one change.
-    pub fn last_change(&self, id: &str, paths: &[PathBuf]) -> Result<String> {
-        let paths =
-            paths.iter().map(|path| Path::new(".").join(path).to_string_lossy().into_owned());
-        let paths: Vec<_> = paths.collect();
-        let mut arguments =
-            vec!["--literal-pathspecs", "rev-list", "--first-parent", "-1", id, "--"];
-        arguments.extend(paths.iter().map(String::as_str));
-        let found = self.text(&arguments)?;
-        Ok(Some(found.trim()).filter(|found| !found.is_empty()).unwrap_or(id).to_owned())
+    /// The commits from `first` to `HEAD` that changed one of `paths`, parents before children.
+    pub fn commits_since(&self, first: &str, paths: &BTreeSet<PathBuf>) -> Result<Vec<String>> {
+        let path = |path| format!("{}\n", Path::new(".").join(path).display());
+        let input = format!("HEAD\n^{first}\n--\n{}", String::from_iter(paths.iter().map(path)));
+        let listing = [
+            "--literal-pathspecs",
+            "rev-list",
+            "--full-history",
+            "--date-order",
+            "--reverse",
+            "--stdin",
+        ];
+        let found = self.run(&listing, &input)?;
+        Ok([first]
+            .into_iter()
+            .chain(String::from_utf8_lossy(&found).lines())
+            .map(Into::into)
+            .collect())
     }
 
-    /// Whether a commit has a parent, even one that a shallow clone lacks.
-    pub fn has_parent(&self, id: &str) -> Result<bool> {
+    /// Each text that a file of this name was given up to `HEAD`, oldest first.
+    pub fn texts_written(&self, name: &str) -> Result<Vec<Revision>> {
+        self.revisions(name, "--diff-filter=AM")
+    }
+
+    /// The last text of each file of this name that a commit deleted, oldest first.
+    pub fn texts_deleted(&self, name: &str) -> Result<Vec<Revision>> {
+        self.revisions(name, "--diff-filter=D")
+    }
+
+    fn revisions(&self, name: &str, filter: &str) -> Result<Vec<Revision>> {
+        let pattern = format!(":(glob)**/{name}");
+        let commits = self.text(&[
+            "rev-list",
+            "--full-history",
+            "--date-order",
+            "--reverse",
+            "HEAD",
+            "--",
+            &pattern,
+        ])?;
+        let changes = self.run(
+            &["diff-tree", "--stdin", "-r", "-m", "-z", "--root", filter, "--", &pattern],
+            &commits,
+        )?;
+        let changes = String::from_utf8_lossy(&changes);
+        let (mut parts, mut commit, mut found) = (changes.split_terminator('\0'), "", Vec::new());
+        while let Some(part) = parts.next() {
+            match part.split(' ').collect::<Vec<_>>()[..] {
+                [_, _, object, _, "D"] | [_, _, _, object, _] => {
+                    found.push((commit, Path::new(parts.next().unwrap_or_default()), object))
+                }
+                _ => commit = part,
+            }
+        }
+        let texts = self.blobs(found.iter().map(|(.., object)| *object))?;
+        let revision = |((commit, file, _), text): ((&str, &Path, _), Vec<u8>)| Revision {
+            commit: commit.to_owned(),
+            folder: file.with_file_name(""),
+            source: Source::new(file.to_string_lossy(), &String::from_utf8_lossy(&text)),
+        };
+        Ok(found.into_iter().zip(texts).map(revision).collect())
+    }
+
+    /// Whether a commit has a parent that this clone lacks, as the oldest of a shallow one does.
+    pub fn is_cut_off(&self, id: &str) -> Result<bool> {
         let commit = self.text(&["cat-file", "commit", id])?;
-        Ok(commit
-            .lines()
-            .take_while(|line| !line.is_empty())
-            .any(|line| line.starts_with("parent ")))
+        let mut headers = commit.lines().take_while(|line| !line.is_empty());
+        Ok(headers.any(|line| line.starts_with("parent "))
+            && self.commit(&format!("{id}^")).is_err())
     }
 
     /// The files of this name that are on disk now, and that git does not ignore.
@@ -112,7 +188,9 @@ impl Repository {
 
     /// Diagnostics call the commit `name`.
     pub fn tree(&self, id: &str, name: &str) -> Result<Tree<'_>> {
-        let mut tree = Tree { repository: self, name: name.to_owned(), entries: BTreeMap::new() };
+        let (entries, submodules, visited) = Default::default();
+        let mut tree =
+            Tree { repository: self, name: name.to_owned(), entries, submodules, visited };
         let (mut pending, mut links) = (vec![(PathBuf::new(), id.to_owned())], Vec::new());
         while let Some((folder, id)) = pending.pop() {
             let listing = match self.text(&["ls-tree", "-r", "-z", "--full-tree", &id]) {
@@ -128,7 +206,10 @@ impl Repository {
                 let (path, id) =
                     (folder.join(file), about.rsplit(' ').next().unwrap_or_default().to_owned());
                 match about.split(' ').next() {
-                    Some("160000") => pending.push((path, id)),
+                    Some("160000") => {
+                        tree.submodules.push(path.clone());
+                        pending.push((path, id));
+                    }
                     Some("120000") => links.push((path, id)),
                     _ => _ = tree.entries.insert(path, Entry::File { id }),
                 }
@@ -243,6 +324,7 @@ impl Tree<'_> {
                 Some(Entry::Link(_)) if links == MOST_LINKS => return Ok(None),
                 Some(Entry::Link(target)) => {
                     links += 1;
+                    self.visited.borrow_mut().insert(real.clone());
                     real.pop();
                     pending.extend(target.components().rev());
                 }
@@ -250,7 +332,16 @@ impl Tree<'_> {
                 _ => {}
             }
         }
+        self.visited.borrow_mut().insert(real.clone());
         Ok(Some(real))
+    }
+
+    /// The paths whose change would change a file that was asked for.
+    pub fn paths_visited(&self) -> Vec<PathBuf> {
+        let outermost = |path: &PathBuf| {
+            self.submodules.iter().find(|folder| path.starts_with(folder)).unwrap_or(path).clone()
+        };
+        self.visited.borrow().iter().map(outermost).collect()
     }
 
     pub fn lacks(&self, path: &Path) -> avro_registry::Error {

@@ -4,6 +4,7 @@ mod against;
 mod arguments;
 mod base;
 mod check;
+mod commits;
 mod data;
 mod git;
 mod init;

@@ -15,6 +15,7 @@ use avro_registry::{
 
 use crate::arguments::{Pull, connect};
 use crate::output::Output;
+use crate::recall::{Recalled, Surroundings};
 use crate::workspace::{fetch, nearest_crate, save_lock};
 use crate::{Result, failure};
 
@@ -26,10 +27,13 @@ pub fn pull(request: &Pull, output: &mut Output) -> Result<Report> {
     };
     let registry = connect(request.registry.clone().flatten().as_deref())?;
     let live = fetch(&registry, &contracts, &request.subjects, output)?;
-    let mut locks = contracts
-        .iter()
-        .map(|contract| next_lock(contract, &live, &registry, request.force))
-        .collect::<Result<Vec<_>>>()?;
+    let (around, mut locks) = (Surroundings::of(&request.scope)?, Vec::new());
+    for contract in &contracts {
+        // A damaged lock is not replaced, because it may be a subject's only history.
+        let mut recalled = around.recall_moved(contract)?;
+        recalled.lock = next_lock(contract, &recalled.lock, &live, &registry, request.force)?;
+        locks.push(recalled);
+    }
 
     let mut files = Files { request, live: &live, texts: BTreeMap::new() };
     for subject in &request.subjects {
@@ -49,7 +53,7 @@ pub fn pull(request: &Pull, output: &mut Output) -> Result<Report> {
         files.add(subject, owner)?;
     }
     for contract in &contracts {
-        for subject in without_type(&contract.clone()) {
+        for subject in without_type(contract) {
             files.add(&subject.name, Some(contract))?;
             // The file was there already, so the type's name is wrong.
             if files.texts.is_empty() && live.history(&subject.name).is_some() {
@@ -65,25 +69,25 @@ pub fn pull(request: &Pull, output: &mut Output) -> Result<Report> {
         write_atomically(path, text)?;
         output.action("Wrote", &path.display().to_string());
     }
-    for (contract, lock) in contracts.iter().zip(&mut locks) {
+    for (contract, Recalled { lock, .. }) in contracts.iter().zip(&mut locks) {
         // Schemas that do not parse are for the check to report, and are no version.
         if let Ok(schemas) = request.scope.schemas_of(contract) {
             Check::new(contract, &schemas).note_live_versions(lock);
         }
         save_lock(contract, lock, output)?;
     }
+    locks.iter().try_for_each(|recalled| around.release(&recalled.moved, output))?;
     Ok(Report::default())
 }
 
 fn next_lock(
     contract: &Contract,
+    old: &Lock,
     live: &Lock,
     registry: &BlockingClient,
     force: bool,
 ) -> Result<Lock> {
-    // A damaged lock is not replaced, because it may be a subject's only history.
-    let (old, mut lock) =
-        (contract.load_lock()?.unwrap_or_default(), live.subset(&contract.subject_names()));
+    let mut lock = live.subset(&contract.subject_names());
     if let Some((from, to)) =
         old.registry().zip(live.registry()).filter(|(from, to)| !force && !from.is(to))
     {
@@ -105,7 +109,7 @@ fn next_lock(
             pulled.live = history.live;
         } else if lock.history(subject).is_none() {
             match contract.subject(subject) {
-                _ if is_snapshot => _ = lock.adopt(subject, &old),
+                _ if is_snapshot => _ = lock.adopt(subject, old),
                 Some(listed) if !force => return Err(listed.vanished().into()),
                 _ => {}
             }

@@ -1,15 +1,18 @@
 //! History that a crate's own lock lacks. A subject that has moved left it in another lock, and a
 //! subject that is marked as new has it in the commits since its first.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use avro_model::Diagnostic;
 use avro_registry::{Check, Contract, Lock, Origin, Outcome, Problem, Report, Status, Subject};
 
-use crate::base::Base;
+use crate::Result;
+use crate::arguments::Scope;
+use crate::commits::Commits;
 use crate::git::{Repository, real};
-use crate::{Result, failure};
+use crate::output::Output;
 
 /// The locks around the crates that a command covers.
 pub struct Surroundings {
@@ -17,6 +20,8 @@ pub struct Surroundings {
     others: Vec<Other>,
     /// For each subject, the positions of the others that have it.
     holders: HashMap<String, Vec<usize>>,
+    /// Read once a subject is in no lock.
+    commits: OnceCell<Option<Commits>>,
 }
 
 struct Other {
@@ -36,31 +41,43 @@ pub struct Recalled {
 }
 
 impl Surroundings {
-    /// `folders` are those of the crates that are covered.
-    pub fn new(start: &Path, folders: &[PathBuf]) -> Result<Self> {
+    pub fn of(scope: &Scope) -> Result<Self> {
         // A crate need not be in a repository.
-        let repository = Repository::around(start).ok();
+        let repository = Repository::around(&scope.start()?).ok();
         let locks =
             repository.as_ref().map(|all| all.files_named(Contract::LOCK_FILE)).transpose()?;
-        let covered: BTreeSet<_> = folders.iter().map(|folder| real(folder)).collect();
+        let covered: BTreeSet<_> = scope.folders()?.iter().map(|folder| real(folder)).collect();
         let found = locks.iter().flatten().filter_map(|file| file.parent()).map(Path::to_owned);
-        let (mut others, mut holders) = (Vec::new(), HashMap::<_, Vec<_>>::new());
-        for folder in BTreeSet::from_iter(found.chain(covered.iter().cloned())) {
+        let (others, holders, commits) = Default::default();
+        let folders = BTreeSet::from_iter(found.chain(covered.iter().cloned()));
+        let mut around = Self { repository, others, holders, commits };
+        for folder in folders {
             // What is wrong with another crate is for that crate's check to say.
-            let (Ok(Some(lock)), Ok(contract)) =
+            if let (Ok(Some(lock)), Ok(contract)) =
                 (Lock::load(&folder.join(Contract::LOCK_FILE)), Contract::load(&folder))
-            else {
-                continue;
-            };
-            lock.subjects()
-                .for_each(|name| holders.entry(name.to_owned()).or_default().push(others.len()));
-            others.push(Other { is_covered: covered.contains(&folder), folder, lock, contract });
+            {
+                around.add(Other { is_covered: covered.contains(&folder), folder, lock, contract });
+            }
         }
-        Ok(Self { repository, others, holders })
+        Ok(around)
     }
 
-    /// Adds to `lock` what its crate's subjects have of history in other locks.
-    pub fn recall_moved(&self, contract: &Contract, lock: Lock) -> Recalled {
+    fn add(&mut self, other: Other) {
+        for name in other.lock.subjects() {
+            self.holders.entry(name.to_owned()).or_default().push(self.others.len());
+        }
+        self.others.push(other);
+    }
+
+    /// Lets other crates see the lock that a covered crate is about to save.
+    pub fn expect(&mut self, contract: &Contract, lock: Lock) {
+        let (folder, contract) = (real(&contract.root), Some(contract.clone()));
+        self.add(Other { folder, lock, contract, is_covered: true });
+    }
+
+    /// A crate's lock, with what its subjects have of history in other locks.
+    pub fn recall_moved(&self, contract: &Contract) -> Result<Recalled> {
+        let lock = contract.load_lock()?.unwrap_or_default();
         let mut recalled = Recalled { lock, moved: BTreeMap::new(), committed: BTreeSet::new() };
         let own = real(&contract.root);
         for Subject { name, .. } in &contract.subjects {
@@ -76,42 +93,85 @@ impl Surroundings {
                 }
             }
         }
-        recalled
-    }
-
-    /// As [`Surroundings::recall_moved`], and then from commits.
-    pub fn recall(&self, contract: &Contract, lock: Lock) -> Result<Recalled> {
-        let mut recalled = self.recall_moved(contract, lock);
-        let is_lacking = |subject: &&Subject| {
-            subject.role.produces() && recalled.lock.history(&subject.name).is_none()
-        };
-        let lacking: Vec<_> = contract.subjects.iter().filter(is_lacking).collect();
-        if let Some(repository) = self.repository.as_ref().filter(|_| !lacking.is_empty()) {
-            recalled.add_committed(repository, &contract.root, lacking)?;
+        for Subject { name, .. } in recalled.lacking(contract) {
+            let Some((_, commits)) = self.commits()? else { break };
+            // A crate's own lock is not brought back, so that deleting it starts afresh.
+            if let Some((folder, lock)) = commits.deleted_lock(name).filter(|(at, _)| *at != own) {
+                recalled.lock.adopt(name, lock);
+                recalled.moved.insert(name.clone(), folder.to_owned());
+            }
         }
         Ok(recalled)
     }
 
-    /// Takes a subject out of the lock in `folder` unless that crate still lists it, so that its
-    /// history has one home. Returns the lock's path if it did.
-    pub fn release(&self, subject: &str, folder: &Path) -> Result<Option<PathBuf>> {
-        let lists_it = |other: &Other| {
-            other.contract.as_ref().is_some_and(|all| all.subject(subject).is_some())
-        };
-        let path = folder.join(Contract::LOCK_FILE);
-        if !self.others.iter().any(|other| other.folder == folder && !lists_it(other)) {
-            return Ok(None);
+    /// As [`Surroundings::recall_moved`], and then from commits.
+    pub fn recall(&self, contract: &Contract) -> Result<Recalled> {
+        let mut recalled = self.recall_moved(contract)?;
+        let lacking = recalled.lacking(contract);
+        if !lacking.is_empty()
+            && let Some((repository, commits)) = self.commits()?
+        {
+            recalled.committed =
+                commits.replay(repository, &contract.root, &lacking, &mut recalled.lock)?;
         }
-        let lock = Lock::load(&path)?.unwrap_or_default();
-        let kept: Vec<_> = lock.subjects().filter(|name| *name != subject).collect();
-        Ok(lock.subset(&kept).save(&path)?.then_some(path))
+        Ok(recalled)
+    }
+
+    fn commits(&self) -> Result<Option<(&Repository, &Commits)>> {
+        let Some(repository) = &self.repository else { return Ok(None) };
+        if self.commits.get().is_none() {
+            _ = self.commits.set(Commits::of(repository)?);
+        }
+        Ok(self.commits.get().and_then(|commits| Some((repository, commits.as_ref()?))))
+    }
+
+    /// Takes the subjects that have `moved` out of the locks of crates that no longer list them, so
+    /// that a history has one home.
+    pub fn release(&self, moved: &BTreeMap<String, PathBuf>, output: &mut Output) -> Result<()> {
+        for other in &self.others {
+            let has_left = |name: &&str| {
+                moved.get(*name) == Some(&other.folder) && other.listed(name).is_none()
+            };
+            let path = other.folder.join(Contract::LOCK_FILE);
+            if !other.lock.subjects().any(|name| has_left(&name)) {
+                continue;
+            }
+            let lock = Lock::load(&path)?.unwrap_or_default();
+            let (left, kept): (Vec<_>, Vec<_>) = lock.subjects().partition(has_left);
+            if lock.subset(&kept).save(&path)? {
+                output.action("Moved", &format!("{} out of {}", left.join(", "), path.display()));
+            }
+        }
+        Ok(())
+    }
+
+    /// For the locks of covered crates that have no contract any more.
+    pub fn dropped(&self, contracts: &[Contract]) -> Vec<Problem> {
+        let is_listed = |name: &str| {
+            self.others.iter().any(|other| other.listed(name).is_some())
+                || contracts.iter().any(|contract| contract.subject(name).is_some())
+        };
+        let orphans =
+            self.others.iter().filter(|other| other.is_covered && other.contract.is_none());
+        let problems = orphans.flat_map(|other| {
+            let place = other.folder.join(Contract::LOCK_FILE).display().to_string();
+            other
+                .lock
+                .subjects()
+                .filter(|name| !is_listed(name))
+                .map(move |name| Problem::dropped(name, &place))
+        });
+        problems.collect()
     }
 }
 
 impl Other {
+    fn listed(&self, subject: &str) -> Option<&Subject> {
+        self.contract.as_ref()?.subject(subject)
+    }
+
     fn produces(&self, subject: &str) -> bool {
-        let listed = self.contract.as_ref().and_then(|contract| contract.subject(subject));
-        listed.is_some_and(|subject| subject.role.produces())
+        self.listed(subject).is_some_and(|subject| subject.role.produces())
     }
 }
 
@@ -124,92 +184,11 @@ fn continues(other: &Lock, own: &Lock, subject: &str) -> bool {
 }
 
 impl Recalled {
-    /// Walks back from `HEAD` for as long as a new subject is listed, and then takes a snapshot of
-    /// each commit in turn. One that broke the subject is thereby no version.
-    fn add_committed(
-        &mut self,
-        repository: &Repository,
-        own: &Path,
-        mut sought: Vec<&Subject>,
-    ) -> Result<()> {
-        let (mut next, mut commits) = (repository.commit("HEAD").ok(), Vec::new());
-        let own = repository.relative(own).unwrap_or_default();
-        while let Some(id) = next.take() {
-            let mut base = Base::new(repository.tree(&id, id.get(..10).unwrap_or(&id))?, &[])?;
-            if commits.is_empty() {
-                sought.retain(|subject| {
-                    !self.adopt_from_removed_lock(repository, &base, &own, &subject.name)
-                        && subject.is_new
-                });
-            }
-            let owner = |subject: &Subject| {
-                let produces = |at: &usize| {
-                    base.crates[*at]
-                        .contract
-                        .subject(&subject.name)
-                        .is_some_and(|each| each.role.produces())
-                };
-                let still_lists = |at: &usize| {
-                    let present = Contract::load(&repository.root.join(base.folder(*at)));
-                    present.is_ok_and(|all| {
-                        all.is_some_and(|all| all.subject(&subject.name).is_some())
-                    })
-                };
-                let elsewhere =
-                    || (0..base.crates.len()).filter(produces).find(|at| !still_lists(at));
-                base.position(&own).filter(produces).or_else(elsewhere)
-            };
-            let owners: Vec<_> =
-                sought.iter().filter_map(|subject| Some((*subject, owner(subject)?))).collect();
-            let Some((first, _)) = owners.first() else { break };
-            let mut paths = Vec::new();
-            for position in BTreeSet::from_iter(owners.iter().map(|(_, position)| *position)) {
-                paths.push(base.folder(position).join(Contract::FILE));
-                paths.extend(base.schema_paths(position)?);
-                base.load(position)?;
-            }
-            let change = repository.last_change(&id, &paths)?;
-            if repository.has_parent(&change)? {
-                next =
-                    Some(repository.commit(&format!("{change}^")).map_err(|_| too_shallow(first))?);
-            }
-            sought = owners.iter().map(|(subject, _)| *subject).collect();
-            commits.push((base, owners));
-        }
-        for (base, owners) in commits.iter().rev() {
-            for (Subject { name, .. }, position) in owners {
-                let (contract, schemas) =
-                    (&base.crates[*position].contract, &base.crates[*position].schemas);
-                let Some(mut subject) = contract.subject(name).cloned() else { continue };
-                subject.is_new = true;
-                if let Ok(Some(schema)) = contract.schema_of(&subject, schemas) {
-                    Check::new(contract, schemas).only(&subject, &schema).snapshot(&mut self.lock);
-                    self.committed.insert(name.clone());
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// A crate's own lock is not brought back, so that deleting it starts afresh.
-    fn adopt_from_removed_lock(
-        &mut self,
-        repository: &Repository,
-        base: &Base<'_>,
-        own: &Path,
-        subject: &str,
-    ) -> bool {
-        (0..base.crates.len()).any(|at| {
-            let folder = repository.root.join(base.folder(at));
-            let is_adopted = base.folder(at) != own
-                && base.crates[at].lock.as_ref().is_ok_and(|lock| {
-                    lock.history(subject).is_some()
-                        && !folder.join(Contract::LOCK_FILE).exists()
-                        && self.lock.adopt(subject, lock)
-                });
-            self.moved.extend(is_adopted.then(|| (subject.to_owned(), folder)));
-            is_adopted
-        })
+    /// The produced subjects that have no history yet.
+    fn lacking<'c>(&self, contract: &'c Contract) -> Vec<&'c Subject> {
+        let is_lacking =
+            |each: &&Subject| each.role.produces() && self.lock.history(&each.name).is_none();
+        contract.subjects.iter().filter(is_lacking).collect()
     }
 
     /// Words the report of a check that has recorded nothing.
@@ -239,14 +218,4 @@ impl Recalled {
             report.problems.push(problem);
         }
     }
-}
-
-fn too_shallow(subject: &Subject) -> avro_registry::Error {
-    let message =
-        format!("{} is in no lock, and this shallow clone may lack its first commit", subject.name);
-    failure(
-        "shallow-clone",
-        message,
-        "run `cargo avro snapshot` in a whole clone and commit the lock, or fetch with `fetch-depth: 0`",
-    )
 }

@@ -12,6 +12,7 @@ use crate::Result;
 use crate::arguments::{Register, connect};
 use crate::check::require_work;
 use crate::output::Output;
+use crate::recall::Surroundings;
 use crate::workspace::{each, fetch};
 
 /// One subject's next version.
@@ -34,13 +35,14 @@ pub fn register(request: &Register, output: &mut Output) -> Result<Report> {
     }
     let registry = connect(request.registry.clone().flatten().as_deref())?;
     let live = fetch(&registry, &contracts, &[], output)?;
+    let around = Surroundings::of(&request.scope)?;
     let (mut plan, mut foreign) = (Vec::new(), Vec::new());
     let mut report = require_work(each(&contracts, |contract| {
         let schemas = request.scope.schemas_of(contract)?;
         let mut report = Check::new(contract, &schemas).against_registry(
             &registry,
             &live,
-            contract.load_lock()?.as_ref(),
+            Some(&around.recall_moved(contract)?.lock),
         );
         // The registry judges those as they are sent.
         report.problems.retain(|problem| problem.diagnostic.code != Check::UNJUDGED);

@@ -85,7 +85,9 @@ fn no_way_to_an_id_gets_round_a_subjects_rule() {
         opened()
     );
 
-    let embedded = Embedded::from(registry.fetch(&["t-value"]).unwrap());
+    let embedded = Embedded::default();
+    let latest = registry.fetch(&["t-value"]).unwrap().versions("t-value")[1].schema.clone();
+    embedded.register_version("t-value", &latest).unwrap();
     let next =
         embedded.register_version("t-value", &RawSchema::avro(Event::schema().to_json())).unwrap();
     assert!(next.schema.rule_set.is_some());

@@ -78,6 +78,7 @@ pub(crate) fn parse(
         graph: Arc::new(graph),
         roots,
         root_sources,
+        roots_by_file: Default::default(),
         files: Vec::new(),
         imports: Vec::new(),
         warnings: diagnostics,

@@ -15,6 +15,8 @@ use crate::{Contract, Lock, Origin, Role, Subject, SubjectSchema};
 pub struct Committed {
     /// Its contract, which has no subjects if the commit has no valid one.
     pub contract: Contract,
+    /// Whether it has a contract that could not be read, and so may have listed any subject.
+    pub has_invalid_contract: bool,
     /// Its lock, which is empty if it has none.
     pub lock: Result<Lock>,
     /// Its Avro schemas, without the files that are broken.
@@ -101,7 +103,7 @@ impl Check<'_> {
                     schemas.extend(listed(consumer).transpose()?)
                 }
                 // The subject is being listed for the first time, or under another name.
-                None if is_unknown && !subject.is_new => {
+                None if is_unknown && (!subject.is_new || same.has_invalid_contract) => {
                     let renamed = || {
                         let SubjectSchema::Avro(schema) = schema else { return None };
                         let pairs = pairs.get_or_init(|| self.former_selves(&same.schemas));
@@ -111,11 +113,15 @@ impl Check<'_> {
                             .cloned()
                             .map(SubjectSchema::Avro)
                     };
-                    schemas.extend(match same.schema(subject, false) {
-                        Ok(Some(former)) => Some(former),
-                        // A broken file that had nothing to do with it must not stop a new subject.
-                        _ => renamed(),
-                    });
+                    let had_its_type = |each: &&Committed| {
+                        each.contract.subjects.iter().any(|former| {
+                            former.type_name == subject.type_name && former.role.produces()
+                        })
+                    };
+                    // A broken file that had nothing to do with it must not stop a new subject.
+                    let in_crate = |each: &Committed| each.schema(subject, false).ok()?;
+                    let moved = || crates.iter().filter(had_its_type).find_map(in_crate);
+                    schemas.extend(in_crate(same).or_else(renamed).or_else(moved));
                 }
                 _ => {}
             }

@@ -212,9 +212,10 @@ impl<'t> Trial<'t> {
             return Ok(Vec::new());
         }
         let mut others: Vec<_> = self.committed().collect();
+        let needs_stored = if self.is_pulled() { !is_registered } else { level.is_transitive() };
         if others.is_empty() {
             others.extend(self.covered_by(level).chain(self.rolled_back_to()));
-        } else if if self.is_pulled() { !is_registered } else { level.is_transitive() } {
+        } else if needs_stored {
             others.extend(self.covered_by(level));
         }
         let mut judged = Vec::new();

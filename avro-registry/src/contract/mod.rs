@@ -162,8 +162,7 @@ impl Contract {
             Ok(files)
         });
         let namesakes = files.as_ref().map_err(Clone::clone)?.get(&last_name(Path::new(name)));
-        let mut candidates =
-            namesakes.into_iter().flatten().filter(|file| is_named(&file.to_string_lossy(), name));
+        let mut candidates = namesakes.into_iter().flatten().filter(|file| file.ends_with(name));
         let (Some(file), None) = (candidates.next(), candidates.next()) else { return Ok(None) };
         ForeignSchema::load(file, &Vec::from_iter(paths.into_iter().filter(|path| path.is_dir())))
             .map(Some)
@@ -212,19 +211,13 @@ impl Subject {
     /// The subject's type among `schemas`; `None` for a derived type.
     pub fn schema(&self, schemas: &SchemaSet) -> Result<Option<Schema>> {
         let Some(name) = &self.type_name else { return Ok(None) };
-        if let Some(schema) = schemas.get(name).or_else(|| Schema::parse(&format!("{name:?}")).ok())
-        {
-            return Ok(Some(schema));
+        let found = (schemas.get(name))
+            .or_else(|| Schema::parse(&format!("{name:?}")).ok())
+            .or_else(|| schemas.in_file(Path::new(name)));
+        if found.is_some() {
+            return Ok(found);
         }
         let graph = schemas.graph();
-        let mut in_files = schemas
-            .roots()
-            .iter()
-            .zip(schemas.source_names())
-            .filter(|(_, file)| is_named(file, name));
-        if let (Some((root, _)), None) = (in_files.next(), in_files.next()) {
-            return Ok(Some(schemas.schema(*root)));
-        }
         let names = || graph.named_types().map(|(name, _)| name);
         let wanted = Name::new(name, "");
         let by_simple_name = closest(wanted.simple(), names().map(Name::simple));
@@ -279,10 +272,4 @@ impl Subject {
             error.help(format!("did you mean {}?", near.join(" or "))).note(if_new)
         }
     }
-}
-
-/// Whether a file's path ends in `name`. Most differ in their last letters, which is quicker to see.
-fn is_named(file: &str, name: &str) -> bool {
-    let mut parts = name.rsplit(['/', '\\']);
-    parts.next().is_some_and(|last| file.ends_with(last)) && Path::new(file).ends_with(name)
 }

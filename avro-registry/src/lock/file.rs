@@ -19,7 +19,7 @@ const FORMAT_VERSION: u32 = 2;
 const ORIGINS: [(&str, Origin); 2] =
     [("registry", Origin::Registry), ("snapshot", Origin::Snapshot)];
 const REPAIR: &str =
-    "restore the file from version control, and run `cargo avro pull` or `snapshot` again";
+    "restore the file from version control, after a merge conflict from the main branch, and run `cargo avro pull` or `snapshot` again";
 
 impl Lock {
     /// Reads a lock file; `None` if there is no such file.

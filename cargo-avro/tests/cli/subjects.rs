@@ -1,5 +1,7 @@
 //! History belongs to the subject, wherever that goes. tests/histories plays longer stories.
 
+use registry_double::{Double, Product};
+
 use crate::history::{commit, git};
 use crate::*;
 
@@ -38,6 +40,8 @@ fn a_subject_whose_crate_is_deleted_keeps_its_history_in_the_new_one() {
     for command in ["check", "snapshot", "check --against HEAD"] {
         shop.run_in("api", command, &[]).expect(1, &["type-mismatch"]);
     }
+    commit(&shop);
+    shop.run_in("api", "snapshot", &[]).expect(1, &["type-mismatch"]);
     shop.write("api/schemas/o.avsc", &order(&[AMOUNT, NOTE]));
     shop.run_in("api", "snapshot", &[]).expect(0, &["Recorded orders-value, version 2"]);
 }
@@ -171,4 +175,131 @@ fn a_unit_in_any_spelling_is_a_break_and_a_new_version() {
             .run("snapshot")
             .expect(0, &["Recorded orders-value, version 2"]);
     }
+}
+
+const NEW_CONTRACT: &str = "subjects.orders-value = { type = 'shop.Order', new = true }";
+
+/// `detour` comes between the commit that adds a note and the edit that breaks it.
+fn assert_the_note_is_history(shop: &Shop, file: &str, folder: &str, detour: impl Fn()) {
+    commit(shop);
+    commit(shop.write(file, &order(&[AMOUNT, NOTE])));
+    commit(shop.write(file, &order(&[AMOUNT, NOTE_AS_NUMBER])));
+    detour();
+    shop.run_in(folder, "snapshot", &[]).expect(1, &["type-mismatch", "version 2"]);
+}
+
+#[test]
+fn a_new_subject_keeps_its_commits_whatever_becomes_of_its_contract() {
+    let consumer = "subjects.orders-value = { type = 'shop.Order', role = 'consumer' }";
+    for (between, last) in [("not TOML", NEW_CONTRACT), ("", NEW_CONTRACT), (CONTRACT, CONTRACT)] {
+        let shop = Shop::new(", new = true");
+        assert_the_note_is_history(&shop, "schemas/order.avsc", "", || {
+            commit(shop.write("avro.toml", between));
+            shop.write("avro.toml", last);
+        });
+    }
+    let shop = Shop::new(", new = true");
+    assert_the_note_is_history(&shop, "schemas/order.avsc", "api", || {
+        shop.write("avro.toml", consumer).write("api/avro.toml", NEW_CONTRACT);
+        commit(shop.write("api/schemas/o.avsc", &order(&[AMOUNT, NOTE_AS_NUMBER])));
+    });
+}
+
+#[test]
+#[cfg(unix)]
+fn a_new_subjects_commits_count_behind_a_link() {
+    let shop = Shop::new(", new = true");
+    shop.remove("schemas/order.avsc").write("shared/order.avsc", &order(&[AMOUNT]));
+    std::os::unix::fs::symlink("../shared/order.avsc", shop.0.path().join("schemas/o.avsc"))
+        .unwrap();
+    assert_the_note_is_history(&shop, "shared/order.avsc", "", || {});
+}
+
+#[test]
+fn a_new_subjects_commits_count_in_a_submodule_with_its_own_git_folder() {
+    let shop = Shop::new("");
+    shop.write("avro.toml", &format!("schemas = ['vendor/v1']\n{NEW_CONTRACT}"));
+    git(&shop, "init -q");
+    for (step, fields) in
+        [&[AMOUNT][..], &[AMOUNT, NOTE], &[AMOUNT, NOTE_AS_NUMBER]].into_iter().enumerate()
+    {
+        shop.write("vendor/v1/order.avsc", &order(fields));
+        ["init -q", "add -A", "commit -qm schemas"]
+            .iter()
+            .for_each(|each| git(&shop, &format!("-C vendor {each}")));
+        if step == 0 {
+            git(&shop, "submodule add -q ./vendor vendor");
+        }
+        commit(&shop);
+    }
+    shop.run("check").expect(1, &["type-mismatch", "version 2"]);
+}
+
+#[test]
+fn a_new_subjects_commits_count_on_both_sides_of_a_merge() {
+    let shop = Shop::new(", new = true");
+    commit(&shop);
+    git(&shop, "branch side");
+    commit(shop.order(&[AMOUNT, NOTE]));
+    git(&shop, "tag noted");
+    git(&shop, "checkout -q side");
+    commit(shop.write("README", "Unrelated."));
+    git(&shop, "merge -q --no-commit noted");
+    commit(shop.order(&[AMOUNT, NOTE_AS_NUMBER]));
+    shop.run("check").expect(1, &["type-mismatch", "version 2"]);
+}
+
+#[test]
+fn a_base_with_an_invalid_contract_still_covers_a_new_subject() {
+    let shop = Shop::new("");
+    commit(shop.write("avro.toml", "not TOML"));
+    shop.write("avro.toml", NEW_CONTRACT).order(&[AMOUNT_AS_TEXT]);
+    shop.run("check --against HEAD").expect(1, &["type-mismatch"]);
+}
+
+#[test]
+fn a_subject_that_moves_under_a_mistyped_name_is_still_compared() {
+    let shop = Shop::new("");
+    commit(&shop);
+    shop.remove("avro.toml").write("api/avro.toml", "subjects.order-value = 'shop.Order'");
+    shop.write("api/schemas/o.avsc", &order(&[AMOUNT_AS_TEXT]));
+    shop.run_in("api", "check --against HEAD", &[]).expect(1, &["type-mismatch"]);
+}
+
+#[test]
+fn a_moved_subjects_snapshots_count_with_a_registry_too() {
+    let (shop, registry) = (Shop::new(""), Double::start(Product::Confluent));
+    let online = |command| shop.run_in("api", command, &[("SCHEMA_REGISTRY_URL", &registry.url)]);
+    shop.run("snapshot").expect(0, &[]);
+    commit(&shop);
+    shop.remove("avro.toml").write("api/avro.toml", NEW_CONTRACT);
+    shop.write("api/schemas/o.avsc", &order(&[AMOUNT_AS_TEXT]));
+    for command in ["check --registry", "register"] {
+        online(command).expect(1, &["type-mismatch"]);
+    }
+    online("pull").expect(0, &["Moved orders-value"]);
+    shop.run_in("api", "check", &[]).expect(1, &["type-mismatch"]);
+}
+
+#[test]
+fn one_snapshot_of_a_workspace_judges_its_consumer_by_what_its_producer_records() {
+    let shop = Shop::new("");
+    shop.remove("avro.toml").write("Cargo.toml", "[workspace]\nmembers = ['a', 'b']");
+    for (name, role) in [("a", "consumer"), ("b", "producer")] {
+        shop.write(&format!("{name}/Cargo.toml"), &format!("package.name = '{name}'"))
+            .write(&format!("{name}/src/lib.rs"), "")
+            .write(&format!("{name}/schemas/o.avsc"), &order(&[AMOUNT]))
+            .write(
+                &format!("{name}/avro.toml"),
+                &format!("subjects.s = {{ type = 'shop.Order', role = '{role}' }}"),
+            );
+    }
+    shop.run("snapshot").expect(0, &[]);
+    assert!(!shop.run("check").expect(0, &[]).output.contains("warning"));
+    let before = shop.read("b/avro.lock");
+    shop.write("b/schemas/o.avsc", &order(&[NOTE])).run("snapshot").expect(1, &["missing-default"]);
+    assert_eq!(shop.read("b/avro.lock"), before);
+    shop.write("a/avro.toml", "subjects.t = 'long'").remove("a/avro.lock").remove("b/avro.toml");
+    shop.run("snapshot").expect(0, &[]);
+    shop.run("check").expect(0, &["dropped-subject]: s"]);
 }
