@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use avro_model::SchemaLimits;
-use avro_registry::{BlockingClient, Check, ClientConfig, Contract, Outcome, Registry};
+use avro_registry::{BlockingClient, Check, ClientConfig, Contract, Lock, Outcome, Registry};
 use registry_double::{Double, Product};
 
 use crate::race::Race;
@@ -99,4 +99,41 @@ pub fn run(subjects: usize) {
          {one_at_a_time:.1} | {:.1}x |",
         one_at_a_time / online
     );
+}
+
+/// A file's extension and text, and how the contract names its type.
+type Format = (&'static str, fn(usize) -> String, fn(usize) -> String);
+
+const FORMATS: [(&str, Format); 4] = [
+    ("Avro, by name", ("avsc", |at| schema(at, 0), |at| format!("bench.Event{at}"))),
+    ("Avro, by file", ("avsc", |at| schema(at, 0), |at| format!("{at}.avsc"))),
+    ("Protobuf", ("proto", |at| format!("syntax = 'proto3'; message E{at} {{ int64 id = 1; }}"), |at| format!("{at}.proto"))),
+    ("JSON Schema", ("schema.json", |at| format!(r#"{{"title": "E{at}", "type": "object"}}"#), |at| format!("{at}.schema.json"))),
+];
+
+/// The offline check of 100 subjects, and of ten times as many.
+pub fn scaling() {
+    for (name, (extension, text, type_name)) in FORMATS {
+        let crates = [100, 1000].map(|subjects| {
+            let folder = tempfile::tempdir().unwrap();
+            let (root, mut entries) = (folder.path(), String::new());
+            fs::create_dir(root.join("schemas")).unwrap();
+            for at in 0..subjects {
+                fs::write(root.join(format!("schemas/{at}.{extension}")), text(at)).unwrap();
+                entries += &format!("subjects.s{at} = '{}'\n", type_name(at));
+            }
+            fs::write(root.join(Contract::FILE), entries).unwrap();
+            let (contract, mut lock) = (Contract::load(root).unwrap().unwrap(), Lock::default());
+            let schemas = contract.load_schemas(&SchemaLimits::default()).unwrap();
+            Check::new(&contract, &schemas).snapshot(&mut lock);
+            lock.save(&contract.lock_path()).unwrap();
+            folder
+        });
+        let mut race = Race::default();
+        race.enter("few", || check_offline(crates[0].path()));
+        race.enter("many", || check_offline(crates[1].path()));
+        let times = race.run_rounds(5, 1);
+        let [few, many] = ["few", "many"].map(|name| times.best(&[name]) / 1e6);
+        println!("| {name} | {few:.0} | {many:.0} | {:.1}x |", many / few);
+    }
 }

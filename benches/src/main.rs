@@ -170,6 +170,8 @@ fn main() {
              One at a time | Speed-up",
         );
         [20, 200].into_iter().for_each(contracts::run);
+        table("Format | 100 subjects, ms | 1,000 subjects, ms | Growth");
+        contracts::scaling();
     }
     if is_wanted("planning") {
         table("Schema | Types | Fields | Planning, µs | Per field, ns");
