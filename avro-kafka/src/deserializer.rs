@@ -9,8 +9,8 @@ use avro_wire::Limits;
 
 use crate::cache::{Cache, DEFAULT_CAPACITY};
 use crate::error::Result;
-use crate::formats::bad_header;
 use crate::formats::sealed::{Reading, Reads};
+use crate::framing::Message;
 use crate::stream::{Settings, Stream};
 use crate::unknown_ids::DEFAULT_PATIENCE;
 use crate::{Avro, Error, Part, SchemaId, Strategy};
@@ -109,7 +109,7 @@ impl<T, F: Reads<T>> Deserializer<T, F> {
     }
 
     /// Reads a key or a value as it comes from Kafka: `None` for a tombstone, and with the id in the
-    /// last `header` of its [name](crate::Part::header_name) if there is one.
+    /// last `header` of its [name](crate::Framing::header_name) if there is one.
     pub fn deserialize_message(
         &self,
         payload: Option<&[u8]>,
@@ -126,7 +126,7 @@ impl<T, F: Reads<T>> Deserializer<T, F> {
         header: Option<&[u8]>,
     ) -> Result<Option<T>> {
         let Some(payload) = payload else { return Ok(None) };
-        let message = Message::new(payload, header)?;
+        let message = self.settings.reading.framing.message(payload, header)?;
         match self.readers.settled((stream.number, message.id)) {
             Some(reader) => message.read::<T, F>(reader),
             None => message.read::<T, F>(&*self.load(stream, message.id)?),
@@ -140,7 +140,7 @@ impl<T, F: Reads<T>> Deserializer<T, F> {
         read: impl FnOnce(&F::Reader, &'p [u8]) -> Result<R>,
     ) -> Result<R> {
         let loaded;
-        let (id, datum) = SchemaId::split(payload)?;
+        let (id, datum) = self.settings.reading.framing.split(payload)?;
         let reader = match self.readers.settled((0, id)) {
             Some(reader) => reader,
             None => {
@@ -161,7 +161,7 @@ impl<T, F: Reads<T>> Deserializer<T, F> {
 impl<T: 'static, F: Reads<T> + 'static> Deserializer<T, F> {
     /// As [`Deserializer::deserialize`], without blocking.
     pub async fn deserialize_async(&self, payload: &[u8]) -> Result<T> {
-        let (id, datum) = SchemaId::split(payload)?;
+        let (id, datum) = self.settings.reading.framing.split(payload)?;
         let read =
             |reader: &Result<F::Reader>| F::read(reader.as_ref().map_err(Error::clone)?, datum);
         match self.readers.settled((0, id)) {
@@ -186,7 +186,7 @@ impl<T: 'static, F: Reads<T> + 'static> Deserializer<T, F> {
         header: Option<&[u8]>,
     ) -> Result<Option<T>> {
         let Some(payload) = payload else { return Ok(None) };
-        let message = Message::new(payload, header)?;
+        let message = self.settings.reading.framing.message(payload, header)?;
         match self.readers.settled((stream.number, message.id)) {
             Some(reader) => message.read::<T, F>(reader),
             None => message.read::<T, F>(&*self.load_async(stream, message.id).await?),
@@ -204,27 +204,7 @@ impl<T: 'static, F: Reads<T> + 'static> Deserializer<T, F> {
     }
 }
 
-/// A key or a value, taken apart.
-struct Message<'m> {
-    id: SchemaId,
-    /// What follows the id in a header: Protobuf's message indexes.
-    locator: &'m [u8],
-    datum: &'m [u8],
-}
-
-impl<'m> Message<'m> {
-    /// As in Java, a header comes before a prefix.
-    #[inline]
-    fn new(payload: &'m [u8], header: Option<&'m [u8]>) -> Result<Self> {
-        match header.map(SchemaId::split) {
-            None => {
-                Ok(SchemaId::split(payload).map(|(id, datum)| Self { id, locator: &[], datum })?)
-            }
-            Some(Ok((id, locator))) => Ok(Self { id, locator, datum: payload }),
-            Some(Err(_)) => Err(bad_header()),
-        }
-    }
-
+impl Message<'_> {
     #[inline]
     fn read<T, F: Reads<T>>(&self, reader: &Result<F::Reader>) -> Result<Option<T>> {
         let reader = reader.as_ref().map_err(Error::clone)?;

@@ -8,7 +8,7 @@ use avro_registry::{Access, ErrorKind as Cause, RawSchema, Registry, Version};
 use crate::error::Result;
 use crate::formats::refused;
 use crate::formats::sealed::Written;
-use crate::{Error, ErrorKind, Framing, Part, SchemaId, Strategy};
+use crate::{Error, ErrorKind, Framing, IdPlace, Part, SchemaId, Strategy};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Source {
@@ -33,7 +33,7 @@ pub(crate) struct Labeller {
 pub(crate) struct Label {
     pub id: u32,
     /// What goes into a header, if the framing has one.
-    pub in_header: Option<SchemaId>,
+    pub in_header: Option<Vec<u8>>,
 }
 
 fn unregistered(message: String) -> Error {
@@ -44,20 +44,32 @@ impl Labeller {
     /// The label of the schema at this position.
     pub fn label(&self, position: usize) -> Result<Label> {
         let schema = &*self.schemas[position];
+        if self.framing.apicurio_id().is_some() && !schema.is_avro() {
+            return Err(Error::new(
+                ErrorKind::Unsupported,
+                "Apicurio's framing is written only for Avro",
+            ));
+        }
         let id = match self.source {
-            Source::Pinned(id) => self.verified(id, schema)?,
-            Source::LookUp => self.look_up(schema)?,
-            Source::AutoRegister => self.register(schema)?,
+            Source::Pinned(id) => self.verified(id, self.framing, schema)?,
+            Source::LookUp => self.in_framing(self.look_up(schema)?, schema)?,
+            Source::AutoRegister => self.in_framing(self.register(schema)?, schema)?,
+        };
+        let as_bytes = |id: SchemaId| {
+            let mut bytes = Vec::new();
+            id.write(&mut bytes);
+            Some(bytes)
         };
         let in_header = match self.framing {
-            Framing::Prefix => None,
-            Framing::IdInHeader => Some(SchemaId::Id(id)),
+            Framing::Apicurio(_, IdPlace::Header) => Some(u64::from(id).to_be_bytes().into()),
+            Framing::Prefix | Framing::Apicurio(..) => None,
+            Framing::IdInHeader => as_bytes(SchemaId::Id(id)),
             Framing::GuidInHeader => {
                 let subject = self.subject(schema)?;
                 let guid = self
                     .newest(&subject, |version| Ok(version.id == id))?
                     .and_then(|version| version.guid?.parse().ok());
-                Some(SchemaId::Guid(guid.ok_or_else(|| {
+                as_bytes(SchemaId::Guid(guid.ok_or_else(|| {
                     unregistered(format!(
                         "the registry gives no GUID for the id {id} in {subject}: use another \
                          `Framing`"
@@ -66,6 +78,20 @@ impl Labeller {
             }
         };
         Ok(Label { id, in_header })
+    }
+
+    /// The number that the framing has for a schema that is registered with this id.
+    fn in_framing(&self, id: u32, schema: &dyn Written) -> Result<u32> {
+        let Some(kind) = self.framing.apicurio_id() else { return Ok(id) };
+        let subject = self.subject(schema)?;
+        for own in self.registry.apicurio_ids(kind, &subject)?.into_iter().rev() {
+            if schema.is(&self.registry.schema_by_apicurio_id(kind, own)?, &*self.registry)? {
+                return Ok(own);
+            }
+        }
+        Err(unregistered(format!(
+            "Apicurio's default group has no artifact {subject} with this schema"
+        )))
     }
 
     fn subject(&self, schema: &dyn Written) -> Result<String> {
@@ -96,11 +122,11 @@ impl Labeller {
         Ok(subject)
     }
 
-    fn verified(&self, id: u32, schema: &dyn Written) -> Result<u32> {
+    fn verified(&self, id: u32, framing: Framing, schema: &dyn Written) -> Result<u32> {
         // The subject says only which context the id is in.
         let subject =
             self.strategy.subject((&self.topic, self.part), schema.name(), &*self.registry)?;
-        let stored = match self.registry.schema_by_id(id, subject.as_deref()) {
+        let stored = match framing.schema(SchemaId::Id(id), subject.as_deref(), &*self.registry) {
             Err(cause) if cause.kind() == Cause::NotFound => {
                 return Err(unregistered(format!("the registry has no schema with the id {id}")));
             }
@@ -170,6 +196,6 @@ impl Labeller {
             unregistered(format!("{subject} refers to a schema that is not registered"))
         })?;
         let id = self.registry.register(&subject, &raw).map_err(refused)?;
-        self.verified(id, schema)
+        self.verified(id, Framing::Prefix, schema)
     }
 }

@@ -22,6 +22,7 @@ mod cache;
 mod deserializer;
 mod error;
 mod formats;
+mod framing;
 mod labelling;
 mod message;
 #[cfg(feature = "json")]
@@ -37,7 +38,8 @@ pub use avro_wire::confluent::SchemaId;
 pub use deserializer::Deserializer;
 pub use error::{Action, Error, ErrorKind};
 pub use formats::*;
-pub use message::{Framing, Part, Serialized, Strategy};
+pub use framing::{Framing, IdPlace};
+pub use message::{Part, Serialized, Strategy};
 #[cfg(feature = "rdkafka")]
 pub use record::Record;
 pub use serializer::Serializer;

@@ -1,11 +1,11 @@
-//! The parts of a Kafka message, and where a schema's id and subject come from.
+//! The parts of a Kafka message, and the subjects that they belong to.
 
 use std::sync::Arc;
 
 use avro_registry::Registry;
 
 use crate::error::Result;
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Framing};
 
 /// A message's key or its value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,12 +21,9 @@ impl Part {
         if self == Self::Key { "key" } else { "value" }
     }
 
-    /// The name of the header that can carry this part's schema id.
+    /// The name of the header that can carry this part's schema id in Confluent's format.
     pub fn header_name(self) -> &'static str {
-        match self {
-            Self::Key => "__key_schema_id",
-            Self::Value => "__value_schema_id",
-        }
+        Framing::IdInHeader.header_name(self)
     }
 }
 
@@ -80,19 +77,6 @@ impl Strategy {
             }
         })
     }
-}
-
-/// Where [`Serializer::serialize_message`](crate::Serializer::serialize_message) puts the id.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Framing {
-    /// In five bytes before the datum, which every client reads.
-    #[default]
-    Prefix,
-    /// In a header.
-    IdInHeader,
-    /// As a GUID in a header, which needs a registry that has GUIDs.
-    GuidInHeader,
 }
 
 /// A key or a value, ready for any Kafka client.

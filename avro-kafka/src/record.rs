@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use avro_registry::ApicurioId;
 use rdkafka::Message;
 use rdkafka::message::{Header, Headers, OwnedHeaders};
 use rdkafka::producer::{BaseRecord, FutureRecord};
@@ -11,7 +12,7 @@ use rdkafka::producer::{BaseRecord, FutureRecord};
 use crate::error::Result;
 use crate::formats::sealed::Reads;
 use crate::stream::{Settings, Stream};
-use crate::{Deserializer, Error, Part, Serialized};
+use crate::{Deserializer, Error, ErrorKind, Framing, IdPlace, Part, Serialized};
 
 /// A message to produce, with the headers that its key and its value need.
 ///
@@ -112,13 +113,41 @@ fn headers_of(message: &impl Message) -> impl Iterator<Item = Header<'_, &[u8]>>
         .flat_map(|headers| (0..headers.count()).filter_map(|position| headers.try_get(position)))
 }
 
+fn last_header<'m>(message: &'m impl Message, name: &str) -> Option<&'m [u8]> {
+    headers_of(message).filter(|header| header.key == name).last()?.value
+}
+
 /// A part's payload, and the last header with its id.
-fn part_of(message: &impl Message, part: Part) -> (Option<&[u8]>, Option<&[u8]>) {
-    let header = headers_of(message)
-        .filter(|header| header.key == part.header_name())
-        .last()
-        .and_then(|header| header.value);
-    (if part == Part::Key { message.key() } else { message.payload() }, header)
+fn part_of(message: &impl Message, part: Part, framing: Framing) -> Result<[Option<&[u8]>; 2]> {
+    let payload = if part == Part::Key { message.key() } else { message.payload() };
+    let encoding =
+        if part == Part::Key { "apicurio.key.encoding" } else { "apicurio.value.encoding" };
+    if framing.apicurio_id().is_some() && last_header(message, encoding) == Some(b"JSON") {
+        return Err(Error::new(
+            ErrorKind::Unsupported,
+            "the message is in Avro's JSON encoding, and not in the binary one",
+        ));
+    }
+    Ok([payload, last_header(message, framing.header_name(part))])
+}
+
+/// Where Apicurio's header has the id, the datum's first bytes are none, and the message is not at fault.
+#[cold]
+fn blame_framing(error: Error, message: &impl Message, part: Part, framing: Framing) -> Error {
+    let has_header = |kind: &ApicurioId| {
+        last_header(message, Framing::Apicurio(*kind, IdPlace::Header).header_name(part)).is_some()
+    };
+    let shown = [ApicurioId::Global, ApicurioId::Content].into_iter().find(has_header);
+    let is_unread = error.kind() == ErrorKind::UnknownId || error.is_bad_message();
+    match shown.filter(|_| is_unread && last_header(message, framing.header_name(part)).is_none()) {
+        None => error,
+        Some(kind) => Error::new(
+            ErrorKind::Unsupported,
+            format!(
+                "the message has its id in Apicurio's header: give the deserializer `framing(Framing::Apicurio(ApicurioId::{kind:?}, IdPlace::Header))`"
+            ),
+        ),
+    }
 }
 
 /// The streams of a deserializer that was given no topic.
@@ -132,14 +161,19 @@ pub(crate) struct Topics {
 impl<T: 'static, F: Reads<T> + 'static> Deserializer<T, F> {
     /// A received message's key or value; `None` if it has none.
     pub fn read(&self, message: &impl Message, part: Part) -> Result<Option<T>> {
-        let (payload, header) = part_of(message, part);
-        self.read_from(&self.stream_of(message.topic(), part), payload, header)
+        let framing = self.settings.reading.framing;
+        let [payload, header] = part_of(message, part, framing)?;
+        let read = self.read_from(&self.stream_of(message.topic(), part), payload, header);
+        read.map_err(|error| blame_framing(error, message, part, framing))
     }
 
     /// As [`Deserializer::read`], without blocking.
     pub async fn read_async(&self, message: &impl Message, part: Part) -> Result<Option<T>> {
-        let (payload, header) = part_of(message, part);
-        self.read_async_from(&self.stream_of(message.topic(), part), payload, header).await
+        let framing = self.settings.reading.framing;
+        let [payload, header] = part_of(message, part, framing)?;
+        let read =
+            self.read_async_from(&self.stream_of(message.topic(), part), payload, header).await;
+        read.map_err(|error| blame_framing(error, message, part, framing))
     }
 
     #[inline]

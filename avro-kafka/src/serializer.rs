@@ -60,6 +60,9 @@ impl<T, F: Writes<T>> Serializer<T, F> {
         let (schemas, dropped) =
             F::schemas(matches!(labeller.strategy, Strategy::Record | Strategy::TopicRecord));
         labeller.schemas = schemas.into();
+        // Only Confluent's serializers send top-level bytes without their length.
+        let keeps_length = dropped == Dropped::Length && labeller.framing.apicurio_id().is_some();
+        let dropped = if keeps_length { Dropped::Nothing } else { dropped };
         Self {
             state: Arc::new(F::state()),
             labeller,
@@ -88,7 +91,7 @@ impl<T, F: Writes<T>> Serializer<T, F> {
         Self::with(Labeller { source: Source::Pinned(id), ..self.labeller }, self.limits)
     }
 
-    /// Has [`Serializer::serialize_message`] put the id into a header.
+    /// Has [`Serializer::serialize_message`] put the id into a header, or writes Apicurio's framing.
     #[must_use]
     pub fn framing(self, framing: Framing) -> Self {
         Self::with(Labeller { framing, ..self.labeller }, self.limits)
@@ -111,7 +114,7 @@ impl<T, F: Writes<T>> Serializer<T, F> {
     /// A payload that starts with its schema's id. The first call waits for the registry.
     pub fn serialize(&self, value: &T) -> Result<Vec<u8>> {
         let (mut payload, position) = self.unlabelled(value)?;
-        self.label(position, |label| set_id(&mut payload, label))?;
+        self.label(position, |label| self.set_id(&mut payload, label))?;
         Ok(payload)
     }
 
@@ -119,9 +122,9 @@ impl<T, F: Writes<T>> Serializer<T, F> {
     #[inline]
     pub fn serialize_into(&self, value: &T, buffer: &mut Vec<u8>) -> Result<()> {
         let start = buffer.len();
-        let written = self
-            .write(value, buffer)
-            .and_then(|position| self.label(position, |label| set_id(&mut buffer[start..], label)));
+        let written = self.write(value, buffer).and_then(|position| {
+            self.label(position, |label| self.set_id(&mut buffer[start..], label))
+        });
         written.inspect_err(|_| buffer.truncate(start))
     }
 
@@ -135,7 +138,7 @@ impl<T, F: Writes<T>> Serializer<T, F> {
     /// As [`Serializer::serialize`], without blocking.
     pub async fn serialize_async(&self, value: &T) -> Result<Vec<u8>> {
         let (mut payload, position) = self.unlabelled(value)?;
-        self.label_async(position, |label| set_id(&mut payload, label)).await?;
+        self.label_async(position, |label| self.set_id(&mut payload, label)).await?;
         Ok(payload)
     }
 
@@ -149,6 +152,9 @@ impl<T, F: Writes<T>> Serializer<T, F> {
     /// Appends a payload whose id is still to be set, and returns the position of its schema.
     #[inline]
     fn write(&self, value: &T, out: &mut Vec<u8>) -> Result<usize> {
+        if let widening @ [_, ..] = self.labeller.framing.widening() {
+            out.extend_from_slice(widening);
+        }
         SchemaId::Id(0).write(out);
         let datum = out.len();
         F::write(&self.state, value, out, &self.limits)?;
@@ -193,22 +199,23 @@ impl<T, F: Writes<T>> Serializer<T, F> {
         let mut message =
             Serialized { topic: Arc::clone(&self.labeller.topic), payload: None, header: None };
         if let Some((mut payload, label)) = content {
-            set_id(&mut payload, label);
-            message.header = label.in_header.map(|id| {
-                let mut header = Vec::new();
-                id.write(&mut header);
-                header.extend(payload.drain(..PREFIX + F::locator_length()).skip(PREFIX));
-                (self.labeller.part.header_name(), header)
+            self.set_id(&mut payload, label);
+            let Labeller { framing, part, .. } = self.labeller;
+            message.header = label.in_header.clone().map(|mut header| {
+                let prefix = framing.widening().len() + PREFIX;
+                header.extend(payload.drain(..prefix + F::locator_length()).skip(prefix));
+                (framing.header_name(part), header)
             });
             message.payload = Some(payload);
         }
         message
     }
-}
 
-#[inline]
-fn set_id(payload: &mut [u8], label: &Label) {
-    payload[1..PREFIX].copy_from_slice(&label.id.to_be_bytes());
+    #[inline]
+    fn set_id(&self, payload: &mut [u8], label: &Label) {
+        payload[self.labeller.framing.widening().len()..][1..PREFIX]
+            .copy_from_slice(&label.id.to_be_bytes());
+    }
 }
 
 impl<T, F: Writes<T>> Clone for Serializer<T, F> {

@@ -117,10 +117,7 @@ impl Stream {
         id: SchemaId,
         subject: Option<&str>,
     ) -> Result<RawSchema, avro_registry::Error> {
-        match id {
-            SchemaId::Id(id) => self.settings.registry.schema_by_id(id, subject),
-            SchemaId::Guid(guid) => self.settings.registry.schema_by_guid(&guid.to_string()),
-        }
+        self.settings.reading.framing.schema(id, subject, &*self.settings.registry)
     }
 
     fn subject(&self, record: Option<&str>) -> Result<Option<&str>> {

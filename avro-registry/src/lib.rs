@@ -44,5 +44,5 @@ pub use foreign::{ForeignFile, ForeignSchema, Referent};
 #[cfg(feature = "http")]
 pub use http::{BlockingClient, Client, ClientConfig};
 pub use lock::{Group, History, Lock, Origin, RegistryName, write_atomically};
-pub use registry::{Format, RawSchema, Reference, Registry, Version};
+pub use registry::{ApicurioId, Format, RawSchema, Reference, Registry, Version};
 pub use rules::Access;

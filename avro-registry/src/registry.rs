@@ -93,6 +93,23 @@ pub struct Version {
     pub schema: RawSchema,
 }
 
+/// The two numbers that Apicurio has for a schema. Nothing in a message's prefix tells them apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ApicurioId {
+    /// One per version of an artifact. It is the default of Apicurio's serializers 2.
+    Global,
+    /// One per text. It is the default of Apicurio's serializers 3.
+    Content,
+}
+
+impl ApicurioId {
+    pub(crate) fn unavailable() -> Error {
+        let message =
+            "Apicurio's own ids need its server, with a URL that ends in `/apis/ccompat/v7`";
+        Error::new(ErrorKind::Refused, message)
+    }
+}
+
 /// A store of subjects: a server, or a lock. An `Arc` of one, or any other pointer, is one too.
 pub trait Registry: Send + Sync {
     /// The names of all subjects.
@@ -165,6 +182,16 @@ pub trait Registry: Send + Sync {
         Ok(Vec::new())
     }
 
+    /// The Avro schema with one of Apicurio's own ids, with all that it refers to inlined.
+    fn schema_by_apicurio_id(&self, _kind: ApicurioId, _id: u32) -> Result<RawSchema> {
+        Err(ApicurioId::unavailable())
+    }
+
+    /// Apicurio's own id for each of a subject's versions, oldest first.
+    fn apicurio_ids(&self, _kind: ApicurioId, _subject: &str) -> Result<Vec<u32>> {
+        Err(ApicurioId::unavailable())
+    }
+
     /// False while the registry says that it is still loading, and so lacks ids that exist.
     fn is_ready(&self) -> Result<bool> {
         Ok(true)
@@ -184,6 +211,8 @@ macro_rules! forward {
         $forward!(set_level(subject: &str, level: Level) -> ());
         $forward!(schema_by_id(id: u32, subject: Option<&str>) -> RawSchema);
         $forward!(schema_by_guid(guid: &str) -> RawSchema);
+        $forward!(schema_by_apicurio_id(kind: $crate::ApicurioId, id: u32) -> RawSchema);
+        $forward!(apicurio_ids(kind: $crate::ApicurioId, subject: &str) -> Vec<u32>);
         $forward!(look_up(subject: &str, schema: &RawSchema) -> Option<Version>);
         $forward!(register(subject: &str, schema: &RawSchema) -> u32);
         $forward!(objections(subject: &str, schema: &RawSchema) -> Vec<String>);

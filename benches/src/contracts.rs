@@ -107,8 +107,22 @@ type Format = (&'static str, fn(usize) -> String, fn(usize) -> String);
 const FORMATS: [(&str, Format); 4] = [
     ("Avro, by name", ("avsc", |at| schema(at, 0), |at| format!("bench.Event{at}"))),
     ("Avro, by file", ("avsc", |at| schema(at, 0), |at| format!("{at}.avsc"))),
-    ("Protobuf", ("proto", |at| format!("syntax = 'proto3'; message E{at} {{ int64 id = 1; }}"), |at| format!("{at}.proto"))),
-    ("JSON Schema", ("schema.json", |at| format!(r#"{{"title": "E{at}", "type": "object"}}"#), |at| format!("{at}.schema.json"))),
+    (
+        "Protobuf",
+        (
+            "proto",
+            |at| format!("syntax = 'proto3'; message E{at} {{ int64 id = 1; }}"),
+            |at| format!("{at}.proto"),
+        ),
+    ),
+    (
+        "JSON Schema",
+        (
+            "schema.json",
+            |at| format!(r#"{{"title": "E{at}", "type": "object"}}"#),
+            |at| format!("{at}.schema.json"),
+        ),
+    ),
 ];
 
 /// The offline check of 100 subjects, and of ten times as many.

@@ -10,7 +10,7 @@ use avro_wire::{AvroSchema, FromAvro, Limits, Resolver, Schema, ToAvro};
 use super::sealed::{Dropped, Reading, Reads, Writes, Written};
 use super::{or_other, require_format, unusable_writer};
 use crate::error::Result;
-use crate::{Deserializer, Error, ErrorKind};
+use crate::{Deserializer, Error, ErrorKind, Framing};
 
 /// The default format.
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +19,10 @@ pub struct Avro;
 impl Written for Schema {
     fn name(&self) -> Option<&str> {
         Schema::name(self).map(|name| name.full())
+    }
+
+    fn is_avro(&self) -> bool {
+        true
     }
 
     fn raw(&self, _: &dyn Registry, _: bool) -> Result<Option<RawSchema>> {
@@ -128,7 +132,7 @@ impl<T: avro_wire::Avro> Reads<T> for Avro {
         })?;
         Ok(Reader {
             resolver: resolver.with_limits(reading.limits).allowing_padding(),
-            lacks_length: omits_length(&writer),
+            lacks_length: omits_length(&writer) && reading.framing.apicurio_id().is_none(),
             other_events,
             writers_own: is_stricter
                 .then(|| Transcoder::plain(&writer).with_limits(reading.limits)),
@@ -153,6 +157,13 @@ impl<T: avro_wire::Avro> Reads<T> for Avro {
 }
 
 impl<T: avro_wire::Avro> Deserializer<T, Avro> {
+    /// Reads [Apicurio's framing](Framing::Apicurio), and no longer Confluent's.
+    #[must_use]
+    pub fn framing(mut self, framing: Framing) -> Self {
+        self.settings.reading.framing = framing;
+        Self::with(self.settings)
+    }
+
     /// As [`Deserializer::deserialize`], reusing the allocations of `value`. After an error, that is
     /// valid but unspecified.
     #[inline]

@@ -25,6 +25,10 @@ pub(crate) mod sealed {
         /// The full name that the record strategies use.
         fn name(&self) -> Option<&str>;
 
+        fn is_avro(&self) -> bool {
+            false
+        }
+
         /// The schema to look up or to register. If it `may_register`, it registers what that refers to;
         /// otherwise there is none while some of that is missing.
         fn raw(&self, registry: &dyn Registry, may_register: bool) -> Result<Option<RawSchema>>;
@@ -67,6 +71,7 @@ pub(crate) mod sealed {
     #[derive(Clone, Copy, Default)]
     pub struct Reading {
         pub limits: Limits,
+        pub framing: crate::Framing,
         #[cfg(feature = "json-schema")]
         pub validates: bool,
     }
@@ -85,7 +90,7 @@ pub(crate) mod sealed {
 
         /// As `read`, where a header has a `locator` after the id.
         fn read_located(_reader: &Self::Reader, _locator: &[u8], _datum: &[u8]) -> Result<T> {
-            Err(super::bad_header())
+            Err(crate::framing::bad_header())
         }
 
         /// The type's full name, as the record strategies use it.
@@ -102,13 +107,6 @@ use avro_registry::{Format, RawSchema};
 
 use crate::error::Result;
 use crate::{Error, ErrorKind};
-
-pub(crate) fn bad_header() -> Error {
-    Error::new(
-        ErrorKind::BadMessage,
-        "the header with the schema's id holds neither an id nor a GUID",
-    )
-}
 
 fn require_format(writer: &RawSchema, format: Format) -> Result<()> {
     if writer.format == format {

@@ -9,9 +9,10 @@ use prost::Message;
 use prost::encoding::{decode_varint, encode_varint};
 
 use super::foreign::{Foreign, referred};
+use super::require_format;
 use super::sealed::{Dropped, Reading, Reads, Writes, Written};
-use super::{bad_header, require_format};
 use crate::error::Result;
+use crate::framing::bad_header;
 use crate::{Error, ErrorKind};
 
 /// The format of messages from `.proto` files, as in `Serializer<Order, Protobuf>`.

@@ -273,7 +273,7 @@ impl fmt::Debug for Client {
 }
 
 /// No escaping keeps dots alone from meaning a folder.
-fn path_segment(name: &str) -> Result<String> {
+pub(super) fn path_segment(name: &str) -> Result<String> {
     if matches!(name, "" | "." | ".." | "__GLOBAL" | "__EMPTY") || name.contains(char::is_control) {
         return Err(invalid(format!("{name:?} cannot be a name in a registry")));
     }

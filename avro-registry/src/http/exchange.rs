@@ -82,6 +82,8 @@ fn refusal(
     what: &str,
 ) -> Error {
     const CHARACTERS_SHOWN: usize = 1000;
+    const APICURIOS_MISSING: [&str; 3] =
+        ["ArtifactNotFoundException", "ContentNotFoundException", "VersionNotFoundException"];
     let code = body["error_code"].as_u64();
     let said = body["message"].as_str().or(body["error"].as_str()).map(|text| {
         let text =
@@ -100,6 +102,9 @@ fn refusal(
         ),
         // A wrong path gives a 404 too, and must not look like a subject that is new.
         404 if matches!(code, Some(40401..40500)) => error(ErrorKind::NotFound),
+        404 if APICURIOS_MISSING.iter().any(|name| body["name"] == *name) => {
+            error(ErrorKind::NotFound)
+        }
         404 => error(ErrorKind::Refused).help(WRONG_SERVER),
         409 => error(ErrorKind::Incompatible),
         408 | 429 | 500 | 502..=504 => error(ErrorKind::Unavailable),

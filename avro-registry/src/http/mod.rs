@@ -1,6 +1,7 @@
 //! The Schema Registry's REST protocol. `Client` implements it once, and `BlockingClient` waits
 //! on that.
 
+mod apicurio;
 mod auth;
 mod blocking;
 mod client;

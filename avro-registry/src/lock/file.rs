@@ -18,8 +18,7 @@ use crate::{Format, RawSchema, Reference, Version};
 const FORMAT_VERSION: u32 = 2;
 const ORIGINS: [(&str, Origin); 2] =
     [("registry", Origin::Registry), ("snapshot", Origin::Snapshot)];
-const REPAIR: &str =
-    "restore the file from version control, after a merge conflict from the main branch, and run `cargo avro pull` or `snapshot` again";
+const REPAIR: &str = "restore the file from version control, after a merge conflict from the main branch, and run `cargo avro pull` or `snapshot` again";
 
 impl Lock {
     /// Reads a lock file; `None` if there is no such file.

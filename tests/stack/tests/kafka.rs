@@ -2,11 +2,11 @@
 
 use avro_kafka::{Deserializer, Framing, Part, Record, Serializer};
 use avro_wire::{Decimal, TimestampMillis};
-use interop::io::debezium::connector::postgresql::Source;
-use interop::shop::public::orders::{Envelope, Value};
-use interop::{Topics, registry};
 use pollster::block_on;
 use rdkafka::message::{OwnedMessage, Timestamp};
+use stack::io::debezium::connector::postgresql::Source;
+use stack::shop::public::orders::{Envelope, Value};
+use stack::{Topics, registry};
 
 #[test]
 #[ignore = "needs rivven-schema and Python's packages, which .ci/run provides"]

@@ -8,13 +8,13 @@ use avro_kafka::{
     plain_json,
 };
 use base64::Engine;
-use interop::json::tip::Tip;
-use interop::proto::shop::basket::Line;
-use interop::proto::shop::money::Money;
-use interop::proto::shop::{Basket, Sale};
-use interop::{Topics, registry};
 use prost::Message;
 use registry_double::{Double, Product, Reply};
+use stack::json::tip::Tip;
+use stack::proto::shop::basket::Line;
+use stack::proto::shop::money::Money;
+use stack::proto::shop::{Basket, Sale};
+use stack::{Topics, registry};
 
 fn client(double: &Double) -> Arc<BlockingClient> {
     Arc::new(BlockingClient::new(ClientConfig::new(&double.url).unwrap()).unwrap())
@@ -157,8 +157,8 @@ fn protobufs_indexes_go_into_the_header_with_the_id() {
 
 #[test]
 fn a_registrys_built_in_imports_need_no_file_and_get_no_reference() {
-    use interop::proto::bank::Transfer;
-    use interop::proto::google::r#type::Money;
+    use stack::proto::bank::Transfer;
+    use stack::proto::google::r#type::Money;
 
     let registry = client(&Double::start(Product::Confluent));
     let transfer =
