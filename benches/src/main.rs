@@ -5,6 +5,8 @@
 //! `containers`, `json`, `shapes`). A path to an `.avsc` file adds
 //! that schema to `planning`.
 
+#[cfg(feature = "broker")]
+mod broker;
 mod codec;
 mod containers;
 mod contracts;
@@ -150,6 +152,10 @@ fn main() {
     if is_wanted("kafka") {
         kafka::run(&cdc);
         kafka::run_protobuf(&cdc);
+    }
+    #[cfg(feature = "broker")]
+    if is_wanted("broker") {
+        broker::run(&cdc);
     }
     if is_wanted("containers") {
         table("Workload | Codec | Our level | Our size | Write | Read");

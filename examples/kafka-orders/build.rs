@@ -1,4 +1,5 @@
-//! In real life each version is in another service.
+//! In real life each version is in another service. The amount is no decimal, because rivven-schema
+//! refuses a second version of any schema with a logical type.
 
 fn main() -> Result<(), avro_codegen::Error> {
     for version in ["v1", "v2_backward", "v2_forward", "v2_full"] {

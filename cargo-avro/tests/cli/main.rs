@@ -5,9 +5,9 @@ mod data;
 mod formats;
 mod history;
 mod printing;
+mod real_registry;
 mod registry;
 mod registry_history;
-mod rivven;
 mod subjects;
 mod waivers;
 

@@ -7,21 +7,19 @@ mod consumer;
 mod setting;
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use avro_kafka::registry::{Level, Registry};
 use avro_kafka::{Deserializer, Record, Serializer};
-use avro_wire::{Avro, Decimal, TimestampMillis};
-use consumer::{Member, Progress};
+use avro_wire::{Avro, TimestampMillis};
+use consumer::{Member, Progress, Result, deliver};
 use rdkafka::consumer::{BaseConsumer, Consumer};
 use rdkafka::message::Headers;
 use rdkafka::producer::{FutureProducer, FutureRecord};
 use rdkafka::{ClientConfig, Message, Offset};
 use setting::{Flaky, Kafka};
-
-type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 const ORDERS: i64 = 20;
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -40,7 +38,7 @@ macro_rules! version {
 
         impl Version for $module::Order {
             fn with_id(order_id: i64) -> Self {
-                Self { order_id, amount: Decimal::new(1990, 2) $(, $field: $text.into())* }
+                Self { order_id, cents: 1990 $(, $field: $text.into())* }
             }
 
             fn id(&self) -> i64 {
@@ -84,15 +82,6 @@ fn main() -> Result {
     })
 }
 
-fn send(producer: &FutureProducer, record: &Record) -> Result {
-    deliver(producer, record.future())
-}
-
-fn deliver(producer: &FutureProducer, record: FutureRecord<'_, [u8], [u8]>) -> Result {
-    let delivery = producer.send_result(record).map_err(|(error, _)| error)?;
-    Ok(pollster::block_on(delivery)?.map(drop).map_err(|(error, _)| error)?)
-}
-
 fn wait_until(what: &str, mut is_so: impl FnMut() -> Result<bool>) -> Result {
     let start = Instant::now();
     while !is_so()? {
@@ -103,6 +92,9 @@ fn wait_until(what: &str, mut is_so: impl FnMut() -> Result<bool>) -> Result {
     }
     Ok(())
 }
+
+/// Each a member, and the id of an order that it read.
+type Handled = Mutex<Vec<(usize, i64)>>;
 
 struct Scenario {
     level: Level,
@@ -121,8 +113,11 @@ impl Scenario {
         );
         let (flaky, progress) =
             (Arc::new(Flaky::new(Arc::clone(&self.registry))?), Progress::default());
-        let member = |number| Member {
-            number,
+        let handled = Handled::default();
+        let note = |member, id: Option<i64>| {
+            handled.lock().expect("no panic").extend(id.map(|id| (member, id)))
+        };
+        let member = |number: usize| Member {
             consumer: &consumers[number],
             producer: &producer,
             dead_letters: &self.dead_letters,
@@ -130,10 +125,18 @@ impl Scenario {
         };
         std::thread::scope(|threads| {
             let members = [
-                threads.spawn(|| member(0).run(&Deserializer::new(Arc::clone(&flaky)), First::id)),
-                threads.spawn(|| member(1).run(&Deserializer::new(Arc::clone(&flaky)), Second::id)),
+                threads.spawn(|| {
+                    member(0).run(&Deserializer::new(Arc::clone(&flaky)), |order| {
+                        note(0, order.as_ref().map(First::id))
+                    })
+                }),
+                threads.spawn(|| {
+                    member(1).run(&Deserializer::new(Arc::clone(&flaky)), |order| {
+                        note(1, order.as_ref().map(Second::id))
+                    })
+                }),
             ];
-            let directed = self.direct::<New>(&producer, &consumers, &flaky, &progress);
+            let directed = self.direct::<New>(&producer, &consumers, &flaky, &progress, &handled);
             progress.is_over.store(true, Relaxed);
             members
                 .into_iter()
@@ -152,23 +155,14 @@ impl Scenario {
             progress: &progress,
             ..member(0)
         };
-        let stopped = late.run(&Deserializer::new(Arc::clone(&self.registry)), v1::Order::id);
+        let stopped = late.run(&Deserializer::<v1::Order>::new(Arc::clone(&self.registry)), drop);
         let error = stopped.err().ok_or("a consumer of version 1 read version 2")?;
         println!("{}: a consumer of version 1 stopped without committing: {error}", self.level);
         Ok(())
     }
 
     fn join(&self, topic: &str, group: &str) -> Result<BaseConsumer> {
-        let mut config = self.config.clone();
-        config
-            .set("group.id", format!("{topic}-{group}"))
-            .set("enable.auto.commit", "false")
-            .set("auto.offset.reset", "earliest")
-            .set("session.timeout.ms", "6000")
-            .set("heartbeat.interval.ms", "500");
-        let consumer: BaseConsumer = config.create()?;
-        consumer.subscribe(&[topic])?;
-        Ok(consumer)
+        consumer::join(&self.config, topic, &format!("{topic}-{group}"))
     }
 
     fn direct<New: Version>(
@@ -177,6 +171,7 @@ impl Scenario {
         consumers: &[BaseConsumer; 2],
         flaky: &Flaky,
         progress: &Progress,
+        handled: &Handled,
     ) -> Result {
         let level = self.level;
         wait_until("both members have partitions", || {
@@ -199,14 +194,14 @@ impl Scenario {
                 )
                 .sum())
         };
-        wait_until("the members have met the outage", || Ok(progress.retries.load(Relaxed) >= 6))?;
+        wait_until("the members have met the outage", || Ok(progress.retries.load(Relaxed) >= 12))?;
         assert_eq!((committed()?, progress.dead_letters.load(Relaxed)), (0, 0));
         println!("{level}: while the registry was down, the group committed nothing");
         flaky.is_down.store(false, Relaxed);
 
         wait_until("everything is committed", || Ok(committed()? == ORDERS + 1))?;
         let (members, orders): (BTreeSet<_>, BTreeSet<_>) =
-            progress.handled.lock().expect("no panic").iter().copied().unzip();
+            handled.lock().expect("no panic").iter().copied().unzip();
         assert_eq!((members.len(), orders), (2, (0..ORDERS).collect()));
         println!("{level}: two members read all {ORDERS} orders of both versions");
 

@@ -1,8 +1,12 @@
 //! A user's crate in a scratch folder, and cargo to run on it.
 
+mod live;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+
+pub use live::{LiveRegistry, unique_name};
 
 /// A crate that depends on this checkout.
 pub struct Project {
@@ -64,12 +68,6 @@ impl Project {
             .env("CARGO_TERM_COLOR", "never");
         Run::of(&mut cargo, variables)
     }
-}
-
-/// The URL of the rivven-schema server that `.ci/run` starts.
-pub fn rivven_url() -> String {
-    std::env::var("RIVVEN_URL")
-        .expect("RIVVEN_URL, the address of a fresh rivven-schema on 127.0.0.1")
 }
 
 impl Run {

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use projects::{Project, checkout};
+use projects::{LiveRegistry, Project, checkout};
 use registry_double::{Double, Product, Reply};
 
 const BREAK: [&str; 3] =
@@ -66,11 +66,12 @@ fn a_build_notices_a_contract_or_a_lock_that_comes_back_and_rests_until_then() {
 }
 
 /// `url` has version 1 of the subject.
-fn edits_are_checked_against(url: &str, name: &str) -> Project {
+fn edits_are_checked_against(url: &str, subject: &str, name: &str) -> Project {
     let project = copy_of_example(name, &["registry"]);
     project.cargo(&["build"], &[]).expect(0, &["only avro.lock was checked"]);
     project.cargo(&["build"], &[("CI", "true")]).expect(0, &["only avro.lock was checked"]);
     fs::remove_file(project.root.join("avro.lock")).unwrap();
+    project.write("avro.toml", &example("avro.toml").replace("orders-value", subject));
     edit(&project, "breaking");
     project.cargo(&["build"], &[]).expect(0, &["nothing was checked"]);
     project.cargo(&["build"], &[("CI", "true")]).expect(101, &["error[nothing-checked]"]);
@@ -84,7 +85,7 @@ fn edits_are_checked_against(url: &str, name: &str) -> Project {
 fn a_live_registry_is_asked_in_every_build_but_never_in_someone_elses() {
     let double = Double::start(Product::Confluent);
     double.add("orders-value", &example("schemas/order.avsc"));
-    let project = edits_are_checked_against(&double.url, "live");
+    let project = edits_are_checked_against(&double.url, "orders-value", "live");
     let online = ("SCHEMA_REGISTRY_URL", &*double.url);
 
     double.add("orders-value", &example("edits/breaking.avsc"));
@@ -101,23 +102,24 @@ fn a_live_registry_is_asked_in_every_build_but_never_in_someone_elses() {
 }
 
 #[test]
-#[ignore = "needs rivven-schema, which .ci/run starts"]
-fn rivven_fails_the_build_on_a_breaking_edit() {
+#[ignore = "needs a registry: use tests/stack/run"]
+fn a_real_registry_fails_the_build_on_a_breaking_edit() {
     use avro_registry::{BlockingClient, ClientConfig, RawSchema, Registry};
 
-    let url = projects::rivven_url();
-    let registry = BlockingClient::new(ClientConfig::new(&url).unwrap()).unwrap();
-    registry.register("orders-value", &RawSchema::avro(example("schemas/order.avsc"))).unwrap();
-    edits_are_checked_against(&url, "rivven");
+    let live = LiveRegistry::from_env();
+    let registry = BlockingClient::new(ClientConfig::new(&live.url).unwrap()).unwrap();
+    let subject = live.subject("orders");
+    registry.register(&subject, &RawSchema::avro(example("schemas/order.avsc"))).unwrap();
+    edits_are_checked_against(&live.url, &subject, "real");
 }
 
 #[test]
-#[ignore = "needs rivven-schema, which .ci/run starts"]
-fn rivven_fails_the_build_on_a_breaking_edit_in_protobuf_or_json_schema() {
-    use avro_registry::{BlockingClient, ClientConfig, Format, RawSchema, Registry};
+#[ignore = "needs a registry: use tests/stack/run"]
+fn a_real_registry_fails_the_build_on_a_breaking_edit_in_protobuf_or_json_schema() {
+    use avro_registry::{BlockingClient, ClientConfig, Format, Level, RawSchema, Registry};
 
-    let (url, project) = (
-        projects::rivven_url(),
+    let (live, project) = (
+        LiveRegistry::from_env(),
         Project::new(
             env!("CARGO_TARGET_TMPDIR"),
             "formats",
@@ -126,8 +128,8 @@ fn rivven_fails_the_build_on_a_breaking_edit_in_protobuf_or_json_schema() {
         ),
     );
     let (registry, online) = (
-        BlockingClient::new(ClientConfig::new(&url).unwrap()).unwrap(),
-        [("SCHEMA_REGISTRY_URL", &*url)],
+        BlockingClient::new(ClientConfig::new(&live.url).unwrap()).unwrap(),
+        [("SCHEMA_REGISTRY_URL", &*live.url)],
     );
     project.write("build.rs", &example("build.rs"));
     project.write("src/main.rs", "fn main() {}");
@@ -136,9 +138,11 @@ fn rivven_fails_the_build_on_a_breaking_edit_in_protobuf_or_json_schema() {
     {
         let text =
             fs::read_to_string(checkout().join("examples/formats/schemas").join(file)).unwrap();
-        registry.register(file, &RawSchema::new(format, text.clone())).unwrap();
-        registry.fetch(&[file]).unwrap().save(&project.root.join("avro.lock")).unwrap();
-        project.write("avro.toml", &format!("subjects.{file:?} = {file:?}"));
+        let subject = live.subject("orders");
+        registry.register(&subject, &RawSchema::new(format, text.clone())).unwrap();
+        registry.set_level(&subject, Level::Backward).unwrap();
+        registry.fetch(&[&subject]).unwrap().save(&project.root.join("avro.lock")).unwrap();
+        project.write("avro.toml", &format!("subjects.{subject} = {file:?}"));
         project.write(&format!("schemas/{file}"), &text);
         project.cargo(&["build"], &online).expect(0, &[]).lacks(&["warning"]);
         project.write(&format!("schemas/{file}"), &text.replace(number, "string"));

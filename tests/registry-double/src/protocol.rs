@@ -189,7 +189,12 @@ impl Store {
                 40403,
             ),
             ("POST", ["subjects", subject, "versions"]) => {
-                Reply::new(200, json!({"id": self.register(subject, &body)}))
+                let id = self.register(subject, &body);
+                let guid = (self.product == Confluent).then(|| guid(id));
+                Reply::new(
+                    200,
+                    guid.map_or(json!({"id": id}), |guid| json!({"id": id, "guid": guid})),
+                )
             }
             ("GET", ["schemas", "ids", wanted]) => self.schema(|id| id.to_string() == *wanted),
             ("GET", ["schemas", "guids", wanted]) if self.product == Confluent => {

@@ -17,6 +17,7 @@
       <dependency><groupId>org.apache.avro</groupId><artifactId>avro</artifactId><version>${avro}</version></dependency>
       <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>${kafka}</version></dependency>
       <dependency><groupId>org.apache.kafka</groupId><artifactId>connect-api</artifactId><version>${kafka}</version></dependency>
+      <dependency><groupId>org.apache.kafka</groupId><artifactId>connect-json</artifactId><version>${kafka}</version></dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -5,7 +5,7 @@ use avro_wire::{Decimal, TimestampMillis};
 use stack::shop::public::orders::Value;
 
 #[test]
-#[ignore = "needs Python's packages, which .ci/run provides"]
+#[ignore = "needs Python's packages: use tests/stack/run"]
 fn fastavro_reads_and_writes_every_codec() {
     let row = |id| Value {
         id,
@@ -29,7 +29,7 @@ fn fastavro_reads_and_writes_every_codec() {
             .and_then(|mut writer| writer.append(&row(9000)).and(writer.finish()))
             .unwrap();
 
-        stack::python(&["copy_file.py", codec.name(), &ours, &theirs]).expect(0, &[]);
+        stack::python("copy_file.py", &[codec.name(), &ours, &theirs], &[]).expect(0, &[]);
         let copy = Reader::<Value, _>::new(std::fs::File::open(theirs).unwrap()).unwrap();
         assert!(copy.header().codec == codec && copy.map(Result::unwrap).eq((0..=9000).map(row)));
     }

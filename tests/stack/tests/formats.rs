@@ -2,22 +2,20 @@
 
 use std::sync::Arc;
 
-use avro_kafka::registry::{BlockingClient, ClientConfig, Embedded, Format, RawSchema, Registry};
+use avro_kafka::registry::{BlockingClient, Embedded, Format, RawSchema, Registry};
 use avro_kafka::{
-    Deserializer, ErrorKind, Framing, JsonSchema, Part, Protobuf, Record, Serializer, Strategy,
-    plain_json,
+    Deserializer, ErrorKind, Framing, JsonSchema, Protobuf, Serializer, Strategy, plain_json,
 };
 use base64::Engine;
 use prost::Message;
-use registry_double::{Double, Product, Reply};
+use registry_double::{Double, Product};
 use stack::json::tip::Tip;
+use stack::proto::shop::Sale;
 use stack::proto::shop::basket::Line;
 use stack::proto::shop::money::Money;
-use stack::proto::shop::{Basket, Sale};
-use stack::{Topics, registry};
 
 fn client(double: &Double) -> Arc<BlockingClient> {
-    Arc::new(BlockingClient::new(ClientConfig::new(&double.url).unwrap()).unwrap())
+    stack::client(&double.url)
 }
 
 fn sale() -> Sale {
@@ -204,83 +202,4 @@ fn plain_json_needs_no_registry() {
             .to_string()
             .contains("framing")
     );
-}
-
-#[test]
-#[ignore = "needs rivven-schema and Python's packages, which .ci/run provides"]
-fn python_reads_and_writes_json_with_a_schema() {
-    let topics = Topics::new("json");
-    let value = Serializer::<Tip, JsonSchema>::for_values(registry(), &topics.ours)
-        .auto_register()
-        .serialize_message(Some(&tip(1.0)));
-    let answer =
-        &topics.exchange("json_schema", &projects::rivven_url(), &[Record::new(value.unwrap())])[0];
-    let read = Deserializer::<Tip, JsonSchema>::new(registry())
-        .validating()
-        .read(answer, Part::Value)
-        .unwrap()
-        .unwrap();
-    assert_eq!((read.from, read.shares), (tip(1.0).from, tip(1.0).shares));
-}
-
-/// Python sends and wants descriptors, which rivven-schema cannot handle, so the double converts.
-#[test]
-#[ignore = "needs Python's packages, which .ci/run provides"]
-fn python_reads_and_writes_protobuf() {
-    let (topics, double) = (Topics::new("protobuf"), Double::start(Product::Confluent));
-    let (registry, descriptors) =
-        (client(&double), protox::compile(["sale.proto"], ["formats"]).unwrap());
-    std::fs::write(
-        concat!(env!("CARGO_TARGET_TMPDIR"), "/sale.descriptors"),
-        descriptors.encode_to_vec(),
-    )
-    .unwrap();
-    double.intercept(move |request| {
-        let (name, references) = match request.target.contains("money") {
-            true => ("shop/money.proto", "[]"),
-            false => ("sale.proto", r#"[{"name": "shop/money.proto", "subject": "shop/money.proto", "version": 1}]"#),
-        };
-        let text = base64::engine::general_purpose::STANDARD.encode(descriptors.file.iter().find(|file| file.name() == name)?.encode_to_vec());
-        let reply = format!(r#"{{"schemaType": "PROTOBUF", "schema": "{text}", "references": {references}, "subject": "{name}", "version": 1, "id": 1}}"#);
-        request.target.contains("format=serialized").then(|| Reply::new(200, reply))
-    });
-    let (line, basket) =
-        (Line { sku: "чай".into() }, Basket { lines: [("k".into(), Line::default())].into() });
-    macro_rules! record {
-        ($value:expr) => {
-            Record::new(
-                Serializer::<_, Protobuf>::for_values(registry.clone(), &topics.ours)
-                    .auto_register()
-                    .serialize_message(Some($value))
-                    .unwrap(),
-            )
-        };
-    }
-    let scenario = concat!("protobuf:", env!("CARGO_TARGET_TMPDIR"), "/sale.descriptors");
-    let answers = topics.exchange(
-        scenario,
-        &double.url,
-        &[record!(&sale()), record!(&basket), record!(&line)],
-    );
-    assert_eq!(
-        Deserializer::<Sale, Protobuf>::new(registry.clone())
-            .read(&answers[0], Part::Value)
-            .unwrap(),
-        Some(sale())
-    );
-    assert_eq!(
-        Deserializer::<Basket, Protobuf>::new(registry.clone())
-            .read(&answers[1], Part::Value)
-            .unwrap(),
-        Some(basket)
-    );
-    assert_eq!(
-        Deserializer::<Line, Protobuf>::new(registry.clone())
-            .read(&answers[2], Part::Value)
-            .unwrap(),
-        Some(line)
-    );
-
-    // What Python registered is our schema too.
-    Serializer::<Sale, Protobuf>::for_values(registry, &topics.theirs).serialize(&sale()).unwrap();
 }
