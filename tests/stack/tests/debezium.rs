@@ -85,7 +85,7 @@ fn check_ends(high: &Value, low: &Value) {
     }
     let rows = [high, low];
     assert_eq!(both(rows, |row| row.small), [32767, -32768]);
-    assert_eq!(both(rows, |row| row.whole), [i32::MAX.into(), i32::MIN.into()]);
+    assert_eq!(both(rows, |row| row.whole), [i32::MAX, i32::MIN].map(i64::from));
     assert_eq!(both(rows, |row| row.big), [i64::MAX, i64::MIN]);
     assert_eq!(both(rows, |row| row.single), [f32::INFINITY, f32::NEG_INFINITY]);
     assert!(high.twice.unwrap().is_nan() && low.twice == Some(f64::MIN));
@@ -225,7 +225,7 @@ fn every_event_of_a_table_is_read_into_the_types_that_were_pulled() {
         .expect(0, &[])
         .lacks(&["warning"]);
     }
-    let pulled = |file| fs::read_to_string(folder.path().join(file)).unwrap();
+    let pulled = |file: &str| fs::read_to_string(folder.path().join(file)).unwrap();
     if std::env::var_os("STACK_WRITE_FIXTURES").is_some() {
         let line = |message: &rdkafka::message::OwnedMessage| {
             let [key, value] = [message.key(), message.payload()]

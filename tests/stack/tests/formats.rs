@@ -203,3 +203,15 @@ fn plain_json_needs_no_registry() {
             .contains("framing")
     );
 }
+
+#[test]
+fn apicurios_framing_is_refused_for_another_format_and_for_another_server() {
+    let double = Double::start(Product::Confluent);
+    let sales = Serializer::<Sale, Protobuf>::for_values(client(&double), "t").auto_register();
+    let error = sales.framing(Framing::APICURIO_3).serialize(&sale()).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Unsupported);
+    let reader = Deserializer::<i64>::new(client(&double)).framing(Framing::APICURIO_3);
+    let error = reader.deserialize(b"\0\0\0\0\x01\x02").unwrap_err();
+    assert!(!error.is_bad_message() && error.to_string().contains("/apis/ccompat/v7"), "{error}");
+    assert!(double.take_requests().is_empty());
+}

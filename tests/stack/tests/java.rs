@@ -5,7 +5,9 @@ use std::fmt::Debug;
 use std::process::Command;
 
 use avro_kafka::registry::ApicurioId::{Content, Global};
-use avro_kafka::{Action, Deserializer, Framing, IdPlace, Part, Record, Serializer, Strategy};
+use avro_kafka::{
+    Action, Deserializer, ErrorKind, Framing, IdPlace, Part, Record, Serializer, Strategy,
+};
 use avro_wire::{Avro, AvroSchema, Duration};
 use projects::Run;
 use rdkafka::message::OwnedMessage;
@@ -302,5 +304,27 @@ fn a_wrong_framing_stops_the_consumer_and_sets_nothing_aside() {
         ),
     ] {
         assert!(error.action() == Action::Stop && error.to_string().contains(cause), "{error}");
+    }
+}
+
+#[test]
+#[ignore = "needs servers: use tests/stack/run"]
+fn an_id_that_apicurio_lacks_waits_and_a_pinned_one_is_of_the_framings_kind() {
+    let (java, topic, value) = (Java::of(2), Topic::new("ids"), Loaded { dock: 1 });
+    for kind in [Global, Content] {
+        let framing = Framing::Apicurio(kind, IdPlace::EightBytes);
+        let unknown =
+            java.reader::<Loaded>(framing).deserialize(b"\0\0\0\0\0\x7f\0\0\0\x02").unwrap_err();
+        assert_eq!(unknown.kind(), ErrorKind::UnknownId, "{unknown}");
+
+        let payload = java.values(&topic).framing(framing).serialize(&value).unwrap();
+        let id = u64::from_be_bytes(payload[1..9].try_into().unwrap()) as u32;
+        assert_eq!(
+            java.values(&topic).framing(framing).pinned_id(id).serialize(&value).unwrap(),
+            payload
+        );
+        let other =
+            java.values(&topic).framing(framing).pinned_id(id).serialize(&Unloaded { dock: 1 });
+        assert_eq!(other.unwrap_err().kind(), ErrorKind::Unregistered);
     }
 }
