@@ -27,8 +27,11 @@ pub struct Deserializer<T, F: Reads<T> = Avro> {
     #[cfg(feature = "rdkafka")]
     pub(crate) topics: Arc<crate::record::Topics>,
     /// A writer that can never be read is cached too.
-    readers: Arc<Cache<(u32, SchemaId), Result<F::Reader>>>,
+    readers: Arc<Readers<F::Reader>>,
 }
+
+/// By the number of a stream, and an id in it.
+type Readers<R> = Cache<(u32, SchemaId), Result<R>>;
 
 impl<T, F: Reads<T>> Deserializer<T, F> {
     /// For any topic. It does not ask the registry yet.

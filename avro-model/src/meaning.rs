@@ -38,11 +38,16 @@ impl Meaning {
     /// `field` is the one that holds the type, directly or in a union, an array or a map.
     pub fn of(node: &Node, field: Option<&Field>) -> Self {
         let holders = [&node.properties[..], field.map_or(&[], |field| &field.properties)];
-        let is_scalar = match node.kind {
-            Kind::Null | Kind::Record { .. } | Kind::Enum { .. } => false,
-            Kind::Array(_) | Kind::Map(_) | Kind::Union(_) => false,
-            _ => true,
-        };
+        let is_scalar = !matches!(
+            node.kind,
+            Kind::Null
+                | Kind::Record { .. }
+                | Kind::Enum { .. }
+                | Kind::Array(_)
+                | Kind::Map(_)
+                | Kind::Union(_)
+        );
+
         // A field's statement is about the scalars in it.
         let holders = &holders[..if is_scalar { 2 } else { 1 }];
         let senses = holders.iter().flat_map(|properties| {

@@ -136,7 +136,10 @@ impl Repository {
 
     /// Some teams run commands in the workspace, and others in the crate.
     pub fn avro(&self, arguments: &str) -> Run {
-        self.run(Path::new(if self.seed % 4 == 0 { "" } else { &self.crates[0] }), arguments)
+        self.run(
+            Path::new(if self.seed.is_multiple_of(4) { "" } else { &self.crates[0] }),
+            arguments,
+        )
     }
 
     /// Cargo is slow, so only some histories let it decide whether the build script runs.
