@@ -49,7 +49,7 @@ pub trait Decode<'a, F = Plain>: Sized {
     /// How many branches it takes in a union: those of an enum join an `Option`'s null.
     const BRANCHES: usize = 1;
 
-    /// The cheapest value. Only called if the type [has values](has_values).
+    /// The cheapest value. Only called if `has_values` says that there is one.
     fn blank_value() -> Self;
 
     /// How deep the pointers of the cheapest value nest, for a type that is not known to be finite.
