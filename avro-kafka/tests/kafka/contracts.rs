@@ -153,3 +153,17 @@ fn a_pulled_lock_puts_no_made_up_id_on_a_message() {
         assert!(write(topic).unwrap_err().to_string().contains("has none there"), "{topic}");
     }
 }
+
+#[test]
+fn auto_register_keeps_to_the_level_that_an_embedded_registry_was_given() {
+    use avro_kafka::registry::Level;
+    // `Opened` adds a field without a default to this.
+    let first = RawSchema::avro(r#"{"type": "record", "name": "shop.Opened", "fields": []}"#);
+    for (level, is_accepted) in [(Level::Forward, true), (Level::Backward, false)] {
+        let registry = Arc::new(Embedded::default());
+        registry.register("t-value", &first).unwrap();
+        registry.set_level("t-value", level).unwrap();
+        let serializer = Serializer::<Opened>::for_values(registry, "t").auto_register();
+        assert_eq!(serializer.serialize(&opened()).is_ok(), is_accepted, "{level}");
+    }
+}

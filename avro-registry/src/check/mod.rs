@@ -61,11 +61,14 @@ impl<'c> Check<'c> {
     /// Checks `schema` as the next version of `subject`, for a producer that has no contract.
     pub fn next_version(registry: &dyn Registry, subject: &str, schema: &Schema) -> Result<Report> {
         let text = format!("subjects.{} = {{ derived = true, new = true }}", subject.to_toml_key());
-        let contract =
+        let mut contract =
             Contract::from_source(Path::new(""), avro_model::Source::new(subject, &text))?;
+        let live = registry.fetch(&[subject])?;
+        // `Embedded` has levels for subjects that were never pulled, too.
+        contract.subjects[0].level = live.history(subject).and_then(|history| history.level);
         let (schemas, schema) = (SchemaSet::parse([])?, SubjectSchema::Avro(schema.clone()));
         let check = Check::new(&contract, &schemas).only(&contract.subjects[0], &schema);
-        Ok(check.against_registry(registry, &registry.fetch(&[subject])?, None))
+        Ok(check.against_registry(registry, &live, None))
     }
 
     /// Checks only that each subject's type exists, for when there is no history.
