@@ -9,14 +9,15 @@ use std::sync::{Arc, Mutex};
 use std::thread::{self, sleep};
 use std::time::{Duration, Instant};
 
+use avro_kafka::registry::{RawSchema, Registry};
 use avro_kafka::{Record, Serializer};
-use avro_wire::Avro;
+use avro_wire::{Avro, AvroSchema};
 use rdkafka::Message;
 use rdkafka::message::Headers;
 use rdkafka::producer::{BaseRecord, DefaultProducerContext, Producer, ThreadedProducer};
 use registry_double::{Double, Product, Reply, Request};
 use stack::orders::{v1, v2_backward, v2_forward, v2_full};
-use stack::{Process, Topic, client, create_topic, free_port, serve, setting, wait_until};
+use stack::{Process, Topic, client, create_topic, free_port, serve, wait_until};
 
 const PHASES: i64 = 8;
 const PARTITIONS: i32 = 4;
@@ -92,6 +93,7 @@ fn spoiled(good: &[u8], id: i64) -> Vec<u8> {
 
 struct Soak {
     topic: String,
+    registry: String,
     config: rdkafka::ClientConfig,
     producer: ThreadedProducer<DefaultProducerContext>,
     proxy: Double,
@@ -118,7 +120,7 @@ impl Soak {
     }
 
     fn serializer<T: Avro>(&self) -> Serializer<T> {
-        Serializer::for_values(client(&setting("STACK_RIVVEN")), &self.topic).auto_register()
+        Serializer::for_values(client(&self.registry), &self.topic).auto_register()
     }
 
     fn produce<T: Avro>(&mut self, ids: Range<i64>, order: impl Fn(i64) -> T) {
@@ -204,11 +206,15 @@ fn every_order_is_handled_and_exactly_the_bad_messages_are_set_aside() {
     let (phase, started) = (|number: i64| number * share..(number + 1) * share, Instant::now());
     let (folder, ports) = (tempfile::tempdir().unwrap(), [free_port(), free_port()]);
     let mut broker = serve("broker", folder.path(), &ports);
+    // rivven-schema adds no version for a schema that another subject has, so it must start empty.
+    let registry_ports = [free_port(), free_port()];
+    let registry = serve("rivven", &folder.path().join("rivven"), &registry_ports);
     let config = rdkafka::ClientConfig::new()
         .set("bootstrap.servers", format!("127.0.0.1:{}", ports[0]))
         .clone();
     let mut soak = Soak {
-        topic: projects::unique_name("soak"),
+        topic: "orders".into(),
+        registry: format!("http://127.0.0.1:{}", registry_ports[0]),
         producer: config.clone().set("enable.idempotence", "true").create().unwrap(),
         config,
         proxy: Double::start(Product::Rivven),
@@ -219,7 +225,7 @@ fn every_order_is_handled_and_exactly_the_bad_messages_are_set_aside() {
         })),
         bad: BTreeSet::new(),
     };
-    let (fault, rivven) = (Arc::clone(&soak.fault), setting("STACK_RIVVEN"));
+    let (fault, rivven) = (Arc::clone(&soak.fault), soak.registry.clone());
     soak.proxy.intercept(move |request| {
         let fault = *fault.lock().unwrap();
         Some(relay(request, &rivven, fault))
@@ -249,6 +255,9 @@ fn every_order_is_handled_and_exactly_the_bad_messages_are_set_aside() {
     soak.suffer(Fault::Away, "unavailable", |soak| soak.produce(phase(1), second));
     soak.await_orders(2 * share, &mut members);
     let early = resident_kb(&members[0]);
+    // It differs from the second only in a default, so a serializer would take that one's id for it.
+    let schema = RawSchema::avro(v2_forward::com::example::Order::schema().to_json());
+    client(&soak.registry).register("orders-value", &schema).unwrap();
     soak.suffer(Fault::Late, "timed out", |soak| soak.produce(phase(2), third));
     soak.await_orders(3 * share, &mut members);
     let id = u32::from_be_bytes(
@@ -285,5 +294,5 @@ fn every_order_is_handled_and_exactly_the_bad_messages_are_set_aside() {
         started.elapsed()
     );
     assert!(late < early + MOST_GROWTH_KB);
-    drop((members, broker));
+    drop((members, broker, registry));
 }
