@@ -8,7 +8,7 @@ use avro_model::{Diagnostic, SchemaLimits, SchemaSet, Severity};
 use crate::contract::{self, Reach};
 use crate::options::Options;
 use crate::{
-    BytesType, Error, Generated, MapType, StringType, TimeLibrary, cargo, emit, foreign, lower,
+    BytesType, Error, Generated, MapType, StringType, TimeLibrary, cargo, emit, formats, lower,
 };
 
 /// Options for generating code.
@@ -24,6 +24,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Config {
     options: Options,
+    tuning: formats::Tuning,
     warnings_are_errors: bool,
     file_name: String,
     out_dir: Option<PathBuf>,
@@ -35,6 +36,7 @@ impl Default for Config {
     fn default() -> Self {
         Self {
             options: Options::default(),
+            tuning: Default::default(),
             warnings_are_errors: false,
             file_name: "avro.rs".into(),
             out_dir: None,
@@ -216,7 +218,7 @@ impl Config {
         &mut self,
         tune: impl Fn(&mut prost_build::Config) + Send + Sync + 'static,
     ) -> &mut Self {
-        self.options.prost.0 = Some(std::sync::Arc::new(tune));
+        self.tuning.0 = Some(std::sync::Arc::new(tune));
         self
     }
 
@@ -290,12 +292,12 @@ impl Config {
             return Err(errors.into());
         }
         let declarations = lower::lower(&schemas, &self.options)?;
-        let foreign = foreign::generate(&paths, &self.options, !schemas.files().is_empty())?;
+        let others = formats::generate(&paths, &self.tuning, !schemas.files().is_empty())?;
         Ok(Generated::new(
-            emit::file(&declarations) + &foreign.code,
+            emit::file(&declarations) + &others.code,
             &declarations,
             schemas,
-            foreign.imports,
+            others.imports,
         ))
     }
 }

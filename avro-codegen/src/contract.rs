@@ -5,8 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU8, Ordering};
 use std::{env, fs};
 
-use avro_model::{Diagnostic, SchemaLimits, SchemaSet, Severity, schema_files};
-use avro_registry::{Check, Contract, Lock, Outcome, Report, Status, Verdict};
+use avro_contract::__private::{
+    Check, Contract, Outcome, Report, Status, UNJUDGED, UNKNOWN_SUBJECT, UNRECORDED, Verdict,
+};
+use avro_contract::Lock;
+use avro_model::__private::schema_files;
+use avro_model::{Diagnostic, SchemaLimits, SchemaSet, Severity};
 
 use crate::{Error, cargo};
 
@@ -75,17 +79,17 @@ pub(crate) fn check(
     let check = Check::new(&contract, &schemas);
     let mut report =
         lock.as_ref().map_or_else(|| check.types_only(), |lock| check.against_lock(lock));
-    report.downgrade(Check::UNRECORDED);
-    let live = if reach == Reach::Registry && is_own {
-        against_registry(&contract, check, lock.as_ref(), out_dir)?
-    } else {
-        None
+    report.downgrade(UNRECORDED);
+    let live: Option<Report> = match reach {
+        #[cfg(feature = "registry")]
+        Reach::Registry if is_own => against_registry(&contract, check, lock.as_ref(), out_dir)?,
+        _ => None,
     };
     match live {
         Some(live) => {
             // The registry has just said whether the subject exists.
-            report.downgrade(Check::UNKNOWN_SUBJECT);
-            report.problems.retain(|problem| problem.diagnostic.code != Check::UNJUDGED);
+            report.downgrade(UNKNOWN_SUBJECT);
+            report.problems.retain(|problem| problem.diagnostic.code != UNJUDGED);
             report.extend(live);
         }
         None => {
@@ -105,7 +109,7 @@ pub(crate) fn check(
         }
     }
     // An import that is not registered yet keeps even a registry from judging.
-    report.downgrade(Check::UNJUDGED);
+    report.downgrade(UNJUDGED);
     if report.outcome() != Outcome::Compatible {
         return Err(report.diagnostics().into());
     }
@@ -171,17 +175,8 @@ fn against_registry(
     // The registry can change at any time, and cargo always reruns a script that watches a missing file.
     cargo::watch(&out_dir.join("always-ask-the-registry"))?;
     let registry = BlockingClient::new(config)?;
-    Ok(Some(check.against_registry(&registry, &registry.fetch(&contract.subject_names())?, lock)))
-}
-
-#[cfg(not(feature = "registry"))]
-fn against_registry(
-    _: &Contract,
-    _: Check<'_>,
-    _: Option<&Lock>,
-    _: &Path,
-) -> Result<Option<Report>, Error> {
-    Ok(None)
+    let live = registry.fetch(&contract.subject_names())?;
+    Ok(Some(check.against_registry(Some(&registry), &live, lock)))
 }
 
 fn what_was_skipped(contract: &Contract, has_lock: bool, reach: Reach) -> Option<Diagnostic> {

@@ -1,4 +1,9 @@
-//! The Rust to be written, with every decision made. Its names and its text are valid Rust.
+//! The Rust to be written, with every decision made. Its names are valid Rust.
+
+use avro_model::__private::Scalar;
+use syn::{Attribute, Path};
+
+use crate::options::{BytesType, MapType, StringType};
 
 /// A struct or an enum.
 pub(crate) struct Declaration {
@@ -10,15 +15,15 @@ pub(crate) struct Declaration {
     pub definition: Option<String>,
     pub doc: Option<String>,
     /// Its path, if another crate declares it.
-    pub extern_path: Option<String>,
+    pub extern_path: Option<Path>,
     pub has_values: bool,
     pub has_serde: bool,
     pub has_builder: bool,
     pub abilities: Abilities,
     pub view: View,
     /// The user's, for the owned type.
-    pub derives: Vec<String>,
-    pub attributes: Vec<String>,
+    pub derives: Vec<Path>,
+    pub attributes: Vec<Attribute>,
     pub body: Body,
 }
 
@@ -69,7 +74,7 @@ pub(crate) struct Member<T> {
     pub name: String,
     pub avro_name: String,
     pub doc: Option<String>,
-    pub attributes: Vec<String>,
+    pub attributes: Vec<Attribute>,
     pub content: T,
 }
 
@@ -91,46 +96,36 @@ pub(crate) struct Demand {
 /// A type where it is used.
 pub(crate) struct Value {
     pub ty: Type,
-    pub form: avro_model::rust::Form,
+    pub form: avro_model::__private::Form,
     /// For a type that is the user's or another crate's: the hashes that it may have, and the
     /// error if it has another.
     pub foreign: Option<([u64; 2], String)>,
 }
 
 pub(crate) enum Type {
-    Null,
+    /// As it is in a view too.
     Scalar(Scalar),
+    String(StringType),
+    Bytes(BytesType),
+    /// A time of jiff's or chrono's: the module that has it, and its name.
+    Time(&'static [&'static str], &'static str),
     /// The user's.
-    Custom(String),
+    Custom(Box<syn::Type>),
     /// The declaration at this position.
     Declared(usize),
     Option(Box<Type>),
     Vec(Box<Type>),
     Box(Box<Type>),
-    Map {
-        is_hashed: bool,
-        key: &'static str,
-        value: Box<Type>,
-    },
-}
-
-pub(crate) struct Scalar {
-    pub path: String,
-    /// What it is in a view, if it borrows there.
-    pub borrowed: Option<&'static str>,
-    pub is_ordered: bool,
-    /// Whether it owns memory even in a view.
-    pub is_on_heap: bool,
+    Map(MapType, StringType, Box<Type>),
 }
 
 impl Type {
     /// This type and those inside it, outermost first.
     pub fn layers(&self) -> impl Iterator<Item = &Self> {
         std::iter::successors(Some(self), |ty| match ty {
-            Self::Option(inner)
-            | Self::Vec(inner)
-            | Self::Box(inner)
-            | Self::Map { value: inner, .. } => Some(inner),
+            Self::Option(inner) | Self::Vec(inner) | Self::Box(inner) | Self::Map(.., inner) => {
+                Some(inner)
+            }
             _ => None,
         })
     }

@@ -23,8 +23,8 @@ impl From<SchemaError> for Error {
     }
 }
 
-impl From<avro_registry::Error> for Error {
-    fn from(error: avro_registry::Error) -> Self {
+impl From<avro_contract::Error> for Error {
+    fn from(error: avro_contract::Error) -> Self {
         error.diagnostics().to_vec().into()
     }
 }

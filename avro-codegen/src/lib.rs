@@ -18,11 +18,12 @@ mod declaration;
 mod docs;
 mod emit;
 mod error;
-mod foreign;
+mod formats;
 mod generated;
 mod lower;
 mod options;
 mod setters;
+mod tokens;
 
 use std::path::Path;
 

@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use avro_model::rust::Case;
+use avro_model::__private::{Case, FORMS};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-use crate::declaration::{Declaration, Field, Member, Scalar, Type};
-use crate::emit::{attribute, rust};
+use crate::declaration::{Declaration, Field, Member, Type};
+use crate::tokens::{attribute, rust};
 
 /// Those of one record.
 pub(crate) struct Setters {
@@ -27,24 +27,18 @@ impl Setters {
     }
 
     /// bon leaves an `Option` as `None` by itself, and has rules of its own for names.
-    pub fn settings(
-        &mut self,
-        Member { name, content: Field { value, encoded_default, .. }, attributes, .. }: &Member<
-            Field,
-        >,
-        ty: &TokenStream,
-    ) -> TokenStream {
+    pub fn settings(&mut self, field: &Member<Field>, ty: &TokenStream) -> TokenStream {
+        let Member { name, content: Field { value, encoded_default, .. }, attributes, .. } = field;
         let is_optional = !value.form.nulls_last.is_empty()
             && matches!(value.ty, Type::Option(_) | Type::Custom(_));
         let null: &[u8] = if value.form.nulls_last.first() == Some(&true) { &[2] } else { &[0] };
         // An adapter's form is out of reach here, so such a field must be given.
-        let is_adapted = attributes.iter().any(|text| text.replace(' ', "").starts_with("#[avro("));
+        let is_adapted = attributes.iter().any(|each| each.path().is_ident("avro"));
         let mut settings = Vec::new();
         if let Some(encoded) = encoded_default
             .as_ref()
             .filter(|encoded| (!is_optional || *encoded != null) && !is_adapted)
         {
-            const FORMS: &str = "::avro_wire::form::";
             let mut form = value.form.clone();
             form.innermost =
                 Some(format!("{FORMS}{}", form.innermost.as_deref().unwrap_or("Plain")));
@@ -55,7 +49,7 @@ impl Setters {
                 quote!(default = ::avro_wire::__private::decode_default::<#ty, #form>(#encoded)),
             );
         }
-        let is_text = |ty: &Type| matches!(ty, Type::Scalar(Scalar { borrowed: Some(_), .. }));
+        let is_text = |ty: &Type| matches!(ty, Type::String(_) | Type::Bytes(_));
         let takes_into = is_text(&value.ty)
             || (settings.is_empty()
                 && matches!(&value.ty, Type::Option(present) if is_text(present)));

@@ -1,7 +1,10 @@
 //! A declaration with every decision made, so that emitting cannot fail.
 
 use proc_macro2::TokenStream;
-use syn::{Generics, Ident, LitByteStr, LitStr, Member, Type, Visibility};
+use syn::{Generics, Ident, LitByteStr, LitStr, Type, Visibility};
+
+/// A member of a JSON object in the schema.
+pub type Member = (String, avro_model::Json);
 
 #[derive(Clone)]
 pub struct Input {
@@ -34,6 +37,16 @@ pub enum Origin {
     },
 }
 
+impl Origin {
+    /// The name that a file gives the type.
+    pub fn name(&self) -> Option<&Named> {
+        match self {
+            Self::Bound { name, .. } | Self::Generated { name, .. } => name.as_ref(),
+            Self::Code(_) => None,
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Named {
     pub full_name: String,
@@ -46,7 +59,7 @@ pub struct Head {
     pub name: String,
     pub namespace: Option<String>,
     /// Members of its JSON object.
-    pub members: Vec<String>,
+    pub members: Vec<Member>,
 }
 
 #[derive(Clone)]
@@ -77,32 +90,28 @@ pub enum Shape {
 pub struct Fields {
     /// In the schema's order.
     pub written: Vec<Field>,
-    pub skipped: Vec<(Member, Type)>,
+    pub skipped: Vec<(syn::Member, Type)>,
 }
 
 #[derive(Clone)]
 pub struct Field {
-    pub member: Member,
+    pub member: syn::Member,
     pub visibility: Visibility,
     pub name: String,
     pub value: Value,
     /// Members of its JSON object, besides the name, the type and `default`.
-    pub members: Vec<String>,
+    pub members: Vec<Member>,
     /// An expression of its type.
     pub default: Option<TokenStream>,
+    /// Whether that is the type's `Default`.
+    pub needs_default_trait: bool,
 }
 
 impl Field {
     /// A field with no default and no other members.
-    pub fn new(declared: &syn::Field, member: Member, name: String, value: Value) -> Self {
-        Self {
-            member,
-            visibility: declared.vis.clone(),
-            name,
-            value,
-            members: Vec::new(),
-            default: None,
-        }
+    pub fn new(declared: &syn::Field, member: syn::Member, name: String, value: Value) -> Self {
+        let (visibility, members) = (declared.vis.clone(), Vec::new());
+        Self { member, visibility, name, value, members, default: None, needs_default_trait: false }
     }
 }
 
@@ -122,6 +131,22 @@ pub enum Branch {
     Record(Head, Fields),
 }
 
+impl<V> Variant<V> {
+    pub fn new(declared: &syn::Variant, name: String, content: V) -> Self {
+        Self { ident: declared.ident.clone(), name, is_blank: false, content }
+    }
+}
+
+impl Branch {
+    pub fn value(&self) -> Option<&Value> {
+        if let Self::Value(value) = self { Some(value) } else { None }
+    }
+
+    fn fields(&self) -> Option<&Fields> {
+        if let Self::Record(_, fields) = self { Some(fields) } else { None }
+    }
+}
+
 /// A Rust type where it is used.
 #[derive(Clone)]
 pub struct Value {
@@ -133,7 +158,7 @@ pub struct Value {
     /// A foreign type is the same in a view, and brings its own serde.
     pub is_foreign: bool,
     /// Members to add to the JSON of its type.
-    pub members: Vec<String>,
+    pub members: Vec<Member>,
     pub expected: Option<Expected>,
     /// The arguments of `Outline::holds` for a default that a user's type must hold, and the
     /// complaint if it does not.
@@ -143,7 +168,8 @@ pub struct Value {
 /// What a schema file says that a value is.
 #[derive(Clone)]
 pub struct Expected {
-    pub hashes: [u64; 2],
+    /// A pattern of the hashes that its outline may have.
+    pub hashes: proc_macro2::Group,
     pub complaint: String,
 }
 
@@ -165,34 +191,25 @@ impl Head {
 impl Input {
     /// Every value that is written, in any field or branch.
     pub fn values(&self) -> Vec<&Value> {
-        let in_variants =
-            if let Shape::Union(variants) = &self.shape { &variants[..] } else { &[] };
-        let bare = in_variants.iter().filter_map(|variant| {
-            if let Branch::Value(value) = &variant.content { Some(&**value) } else { None }
-        });
-        self.field_lists()
-            .into_iter()
-            .flat_map(|fields| &fields.written)
-            .map(|field| &field.value)
-            .chain(bare)
-            .collect()
+        let bare = self.branches().filter_map(Branch::value);
+        self.fields().map(|field| &field.value).chain(bare).collect()
     }
 
-    pub fn field_lists(&self) -> Vec<&Fields> {
-        match &self.shape {
-            Shape::Record(fields) | Shape::Newtype(fields) => vec![fields],
-            Shape::Union(variants) => variants
-                .iter()
-                .filter_map(|variant| {
-                    if let Branch::Record(_, fields) = &variant.content {
-                        Some(fields)
-                    } else {
-                        None
-                    }
-                })
-                .collect(),
-            Shape::Enum(_) | Shape::Adapted(_) => Vec::new(),
-        }
+    fn branches(&self) -> impl Iterator<Item = &Branch> {
+        let variants = if let Shape::Union(variants) = &self.shape { &variants[..] } else { &[] };
+        variants.iter().map(|variant| &variant.content)
+    }
+
+    pub fn field_lists(&self) -> impl Iterator<Item = &Fields> {
+        let own = match &self.shape {
+            Shape::Record(fields) | Shape::Newtype(fields) => Some(fields),
+            _ => None,
+        };
+        own.into_iter().chain(self.branches().filter_map(Branch::fields))
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = &Field> {
+        self.field_lists().flat_map(|fields| &fields.written)
     }
 
     pub fn is_generated(&self) -> bool {

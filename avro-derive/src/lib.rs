@@ -7,6 +7,7 @@
 mod emit;
 mod input;
 mod read;
+mod types;
 
 /// Gives a struct or an enum its schema and its codec.
 ///
@@ -34,6 +35,6 @@ mod read;
 /// | `ignore_serde` | a type, a field, a variant | Its serde attributes are for other formats, but for `skip` and `skip_serializing`. |
 #[proc_macro_derive(AvroSchema, attributes(avro))]
 pub fn derive_avro_schema(declaration: proc_macro::TokenStream) -> proc_macro::TokenStream {
-    let input = syn::parse(declaration).and_then(read::input);
+    let input = syn::parse(declaration).and_then(|declaration| read::input(&declaration));
     input.map_or_else(syn::Error::into_compile_error, |input| emit::all(&input)).into()
 }

@@ -7,14 +7,15 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use async_lock::{OnceCell, Semaphore};
+use avro_registry::{AsyncSchemaSource, Id};
 
 use crate::error::Result;
-use crate::{Error, ErrorKind, SchemaId};
+use crate::{Error, ErrorKind};
 
 const SLOTS: usize = 128;
 const PROBES: usize = 4;
 pub(crate) const DEFAULT_CAPACITY: usize = 1000;
-/// A load outlives an async caller that is cancelled, so their number needs a bound.
+/// A blocking load outlives an async caller that is cancelled, so their number needs a bound.
 const MOST_THREADS: usize = 32;
 const MOST_REFUSALS_KEPT: usize = 1000;
 /// A refusal that comes a second time is kept this long, and then twice as long each time.
@@ -34,12 +35,14 @@ impl Key for usize {
 }
 
 /// A stream's number, and an id in it.
-impl Key for (u32, SchemaId) {
+impl Key for (u32, Id) {
     #[inline]
     fn slot(self) -> usize {
         let id = match self.1 {
-            SchemaId::Id(id) => id,
-            SchemaId::Guid(guid) => guid.as_bytes()[15].into(),
+            Id::Number(number) | Id::Apicurio(_, number) => number,
+            Id::Guid(guid) => guid.as_bytes()[15].into(),
+            Id::Own(bytes) => bytes.into_iter().map(u32::from).sum(),
+            _ => 0,
         };
         id.wrapping_add(self.0.wrapping_mul(37)) as usize
     }
@@ -53,6 +56,8 @@ pub(crate) struct Cache<K, V> {
     settled: [OnceLock<(K, Arc<V>)>; SLOTS],
     rest: Mutex<Rest<K, V>>,
     capacity: usize,
+    /// Whether the loads block, or else are awaited.
+    blocks: bool,
     threads: Arc<Semaphore>,
 }
 
@@ -88,7 +93,7 @@ impl<K: Key, V> Rest<K, V> {
 }
 
 impl<K: Key, V: Send + Sync + 'static> Cache<K, V> {
-    pub fn new(capacity: usize) -> Arc<Self> {
+    pub fn new(capacity: usize, source: &dyn AsyncSchemaSource) -> Arc<Self> {
         let rest = Mutex::new(Rest {
             flights: HashMap::new(),
             loaded: VecDeque::new(),
@@ -99,6 +104,7 @@ impl<K: Key, V: Send + Sync + 'static> Cache<K, V> {
             settled: [const { OnceLock::new() }; SLOTS],
             rest,
             capacity: capacity.max(1),
+            blocks: source.blocks(),
             threads: Arc::new(Semaphore::new(MOST_THREADS)),
         })
     }
@@ -119,7 +125,13 @@ impl<K: Key, V: Send + Sync + 'static> Cache<K, V> {
 
     /// The cached value, or that of `load`, or that of another caller's which is under way.
     #[inline(never)]
-    pub fn get(&self, key: K, load: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
+    pub fn get(&self, key: K, load: impl Future<Output = Result<V>>) -> Result<Arc<V>> {
+        if !self.blocks {
+            // Waiting here could stop the very thread that the source's futures run on.
+            let known = self.find(&self.rest(), key).and_then(|flight| flight.get().cloned());
+            let message = "the schema is new, and its source is async: use the `_async` methods";
+            return known.unwrap_or_else(|| Err(Error::new(ErrorKind::Unsupported, message)));
+        }
         let (flight, is_first) = self.join(key);
         if is_first {
             self.fly(key, &flight, load);
@@ -127,13 +139,22 @@ impl<K: Key, V: Send + Sync + 'static> Cache<K, V> {
         flight.wait_blocking().clone()
     }
 
-    /// As [`Cache::get`]. `load` runs on a thread of its own, so it needs no runtime, and ends for
-    /// the others even if this caller is cancelled.
+    /// As [`Cache::get`]. A `load` that blocks runs on a thread of its own, so it needs no runtime,
+    /// and ends for the others even if this caller is cancelled. Any other is awaited, and if this
+    /// caller is cancelled, the next one's takes over.
     pub async fn get_async(
         self: &Arc<Self>,
         key: K,
-        load: impl FnOnce() -> Result<V> + Send + 'static,
+        load: impl Future<Output = Result<V>> + Send + 'static,
     ) -> Result<Arc<V>> {
+        if !self.blocks {
+            let waiter = Waiter { cache: self, key, flight: self.join(key).0 };
+            return waiter
+                .flight
+                .get_or_init(|| async { self.land(key, load.await) })
+                .await
+                .clone();
+        }
         let known = self.find(&self.rest(), key);
         if let Some(flight) = known {
             return flight.wait().await.clone();
@@ -149,7 +170,7 @@ impl<K: Key, V: Send + Sync + 'static> Cache<K, V> {
                     drop(permit);
                 })
             {
-                self.fly(key, &flight, || {
+                self.fly(key, &flight, async {
                     Err(Error::caused_by(
                         ErrorKind::RegistryUnavailable,
                         "cannot start a thread to ask the registry: ",
@@ -184,11 +205,18 @@ impl<K: Key, V: Send + Sync + 'static> Cache<K, V> {
         }
     }
 
-    fn fly(&self, key: K, flight: &Flight<V>, load: impl FnOnce() -> Result<V>) {
+    fn fly(&self, key: K, flight: &Flight<V>, load: impl Future<Output = Result<V>>) {
         // Others would wait for ever on a registry that panics.
         let panicked =
             |_| Err(Error::new(ErrorKind::RegistryUnavailable, "asking the registry panicked"));
-        let result = catch_unwind(AssertUnwindSafe(load)).unwrap_or_else(panicked).map(Arc::new);
+        let loaded = catch_unwind(AssertUnwindSafe(|| pollster::block_on(load)));
+        let result = self.land(key, loaded.unwrap_or_else(panicked));
+        flight.get_or_init_blocking(|| result);
+    }
+
+    /// Keeps what a load has brought.
+    fn land(&self, key: K, loaded: Result<V>) -> Result<Arc<V>> {
+        let result = loaded.map(Arc::new);
         let mut rest = self.rest();
         let free_slot = self
             .slots(key)
@@ -212,7 +240,22 @@ impl<K: Key, V: Send + Sync + 'static> Cache<K, V> {
         {
             rest.flights.remove(&oldest);
         }
-        drop(rest);
-        flight.get_or_init_blocking(|| result);
+        result
+    }
+}
+
+/// An async caller. The last one to give up on a load takes that out of the cache.
+struct Waiter<'c, K: Key, V> {
+    cache: &'c Cache<K, V>,
+    key: K,
+    flight: Flight<V>,
+}
+
+impl<K: Key, V> Drop for Waiter<'_, K, V> {
+    fn drop(&mut self) {
+        let mut rest = self.cache.rest.lock().unwrap_or_else(PoisonError::into_inner);
+        if !self.flight.is_initialized() && Arc::strong_count(&self.flight) == 2 {
+            rest.flights.remove(&self.key);
+        }
     }
 }

@@ -4,16 +4,19 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use avro_registry::Registry;
+use avro_registry::{AsyncSchemaSource, Id};
 use avro_wire::Limits;
 
 use crate::cache::{Cache, DEFAULT_CAPACITY};
 use crate::error::Result;
+use crate::formats::Avro;
 use crate::formats::sealed::{Reading, Reads};
-use crate::framing::Message;
+use crate::framing::{Framing, Message};
+#[cfg(feature = "rdkafka")]
+use crate::stream::Topics;
 use crate::stream::{Settings, Stream};
 use crate::unknown_ids::DEFAULT_PATIENCE;
-use crate::{Avro, Error, Part, SchemaId, Strategy};
+use crate::{Error, Part, Strategy};
 
 /// Reads keys or values of any version of `T`'s schema. An enum reads each of its variants' types.
 ///
@@ -25,33 +28,34 @@ pub struct Deserializer<T, F: Reads<T> = Avro> {
     pub(crate) stream: Arc<Stream>,
     /// Those of the messages that say their topic.
     #[cfg(feature = "rdkafka")]
-    pub(crate) topics: Arc<crate::record::Topics>,
+    pub(crate) topics: Arc<Topics>,
     /// A writer that can never be read is cached too.
     readers: Arc<Readers<F::Reader>>,
 }
 
 /// By the number of a stream, and an id in it.
-type Readers<R> = Cache<(u32, SchemaId), Result<R>>;
+type Readers<R> = Cache<(u32, Id), Result<R>>;
 
 impl<T, F: Reads<T>> Deserializer<T, F> {
-    /// For any topic. It does not ask the registry yet.
-    pub fn new(registry: impl Registry + 'static) -> Self {
-        Self::of(Arc::new(registry), None)
+    /// For any topic. `source` is a registry, or a [`SchemaSource`](crate::SchemaSource) of your own.
+    /// It is not asked yet.
+    pub fn new(source: impl AsyncSchemaSource + 'static) -> Self {
+        Self::of(Arc::new(source), None)
     }
 
     /// For the values of `topic`. Knowing the subject, it also finds ids of the registry's other contexts.
-    pub fn for_values(registry: impl Registry + 'static, topic: &str) -> Self {
-        Self::of(Arc::new(registry), Some((topic.into(), Part::Value)))
+    pub fn for_values(source: impl AsyncSchemaSource + 'static, topic: &str) -> Self {
+        Self::of(Arc::new(source), Some((topic.into(), Part::Value)))
     }
 
     /// As [`Deserializer::for_values`], for keys.
-    pub fn for_keys(registry: impl Registry + 'static, topic: &str) -> Self {
-        Self::of(Arc::new(registry), Some((topic.into(), Part::Key)))
+    pub fn for_keys(source: impl AsyncSchemaSource + 'static, topic: &str) -> Self {
+        Self::of(Arc::new(source), Some((topic.into(), Part::Key)))
     }
 
-    fn of(registry: Arc<dyn Registry>, topic: Option<(Arc<str>, Part)>) -> Self {
+    fn of(source: Arc<dyn AsyncSchemaSource>, topic: Option<(Arc<str>, Part)>) -> Self {
         Self::with(Settings {
-            registry,
+            source,
             topic,
             strategy: Strategy::Topic,
             reading: Reading::default(),
@@ -66,7 +70,7 @@ impl<T, F: Reads<T>> Deserializer<T, F> {
             stream: Stream::new(0, settings.clone()),
             #[cfg(feature = "rdkafka")]
             topics: Arc::default(),
-            readers: Cache::new(settings.capacity),
+            readers: Cache::new(settings.capacity, &*settings.source),
             settings,
         }
     }
@@ -137,7 +141,7 @@ impl<T, F: Reads<T>> Deserializer<T, F> {
     }
 
     #[inline]
-    pub(crate) fn with_reader<'p, R>(
+    fn with_reader<'p, R>(
         &self,
         payload: &'p [u8],
         read: impl FnOnce(&F::Reader, &'p [u8]) -> Result<R>,
@@ -155,8 +159,8 @@ impl<T, F: Reads<T>> Deserializer<T, F> {
     }
 
     #[inline(never)]
-    fn load(&self, stream: &Stream, id: SchemaId) -> Result<Arc<Result<F::Reader>>> {
-        let loaded = self.readers.get((stream.number, id), || stream.plan::<T, F>(id));
+    fn load(&self, stream: &Stream, id: Id) -> Result<Arc<Result<F::Reader>>> {
+        let loaded = self.readers.get((stream.number, id), stream.plan::<T, F>(id));
         loaded.map_err(|error| stream.verdict(id, error))
     }
 }
@@ -196,14 +200,36 @@ impl<T: 'static, F: Reads<T> + 'static> Deserializer<T, F> {
         }
     }
 
-    async fn load_async(
-        &self,
-        stream: &Arc<Stream>,
-        id: SchemaId,
-    ) -> Result<Arc<Result<F::Reader>>> {
+    async fn load_async(&self, stream: &Arc<Stream>, id: Id) -> Result<Arc<Result<F::Reader>>> {
         let theirs = Arc::clone(stream);
-        let loaded = self.readers.get_async((stream.number, id), move || theirs.plan::<T, F>(id));
+        let loaded = self
+            .readers
+            .get_async((stream.number, id), async move { theirs.plan::<T, F>(id).await });
         loaded.await.map_err(|error| stream.verdict(id, error))
+    }
+}
+
+impl<T: avro_wire::Avro> Deserializer<T, Avro> {
+    /// Reads [Apicurio's framing](Framing::Apicurio) or [your own](Framing::Custom), and no longer
+    /// Confluent's.
+    #[must_use]
+    pub fn framing(mut self, framing: Framing) -> Self {
+        self.settings.reading.framing = framing;
+        Self::with(self.settings)
+    }
+
+    /// As [`Deserializer::deserialize`], reusing the allocations of `value`. After an error, that is
+    /// valid but unspecified.
+    #[inline]
+    pub fn deserialize_in_place(&self, value: &mut T, payload: &[u8]) -> Result<()> {
+        self.with_reader(payload, |reader, datum| reader.read_in_place(value, datum))
+    }
+
+    /// As [`Deserializer::deserialize`], for a view that borrows from the payload. Top-level bytes
+    /// have none: they are the payload after its prefix.
+    #[inline]
+    pub fn deserialize_ref<'a>(&self, payload: &'a [u8]) -> Result<T::View<'a>> {
+        self.with_reader(payload, |reader, datum| reader.read_ref(datum))
     }
 }
 

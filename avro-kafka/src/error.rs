@@ -87,11 +87,12 @@ impl Error {
         self.action() == Action::Retry
     }
 
+    /// An error of your own, as a [`CustomFraming`](crate::CustomFraming) returns it.
     #[cold]
-    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self(Arc::new(Details {
             kind,
-            message: avro_model::as_plain_text(&message.into()),
+            message: avro_model::__private::as_plain_text(&message.into()),
             source: None,
         }))
     }

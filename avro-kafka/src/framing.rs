@@ -1,14 +1,36 @@
 //! Where a message has its schema's id, and in which form.
 
-use avro_registry::{ApicurioId, RawSchema, Registry};
+use std::fmt;
 
-use crate::error::Result;
-use crate::{Error, ErrorKind, Part, SchemaId};
+use avro_registry::{ApicurioId, Id};
+use avro_wire::confluent::SchemaId;
+
+use crate::error::{Error, ErrorKind, Result};
 
 /// An id of eight bytes is one of four, with these before its prefix: the magic byte is a zero too.
 const WIDENING: [u8; 4] = [0; 4];
 /// No registry has given out this many ids.
 const IMPLAUSIBLE: u32 = 1 << 24;
+
+/// A message's key or its value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Part {
+    /// The key.
+    Key,
+    /// The value.
+    Value,
+}
+
+impl Part {
+    pub(crate) fn name(self) -> &'static str {
+        if self == Self::Key { "key" } else { "value" }
+    }
+
+    /// The name of the header that can carry this part's schema id in Confluent's format.
+    pub fn header_name(self) -> &'static str {
+        Framing::IdInHeader.header_name(self)
+    }
+}
 
 /// Where a message has its schema's id. A deserializer reads all of Confluent's framings unasked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,7 +45,27 @@ pub enum Framing {
     GuidInHeader,
     /// As Apicurio's own Avro serializers have it, which needs its server.
     Apicurio(ApicurioId, IdPlace),
+    /// Before the datum, in a form of your own.
+    Custom(&'static dyn CustomFraming),
 }
+
+/// The prefix of a registry that this crate does not know, such as AWS Glue's.
+pub trait CustomFraming: fmt::Debug + Sync {
+    /// What comes before the datum, for an id that the source gave.
+    fn prefix(&self, id: Id) -> Result<Vec<u8>>;
+
+    /// The id that a payload starts with, and its datum. A payload without an id is
+    /// [`ErrorKind::Unframed`].
+    fn split<'p>(&self, payload: &'p [u8]) -> Result<(Id, &'p [u8])>;
+}
+
+impl PartialEq for dyn CustomFraming {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for dyn CustomFraming {}
 
 /// Where Apicurio's serializers put an id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +80,7 @@ pub enum IdPlace {
 
 /// A key or a value, taken apart.
 pub(crate) struct Message<'m> {
-    pub id: SchemaId,
+    pub id: Id,
     /// What follows the id in a header: Protobuf's message indexes.
     pub locator: &'m [u8],
     pub datum: &'m [u8],
@@ -64,22 +106,49 @@ impl Framing {
         if let Self::Apicurio(kind, _) = self { Some(kind) } else { None }
     }
 
-    /// What comes before the five bytes of Confluent's prefix.
+    pub(crate) fn is_confluents(self) -> bool {
+        matches!(self, Self::Prefix | Self::IdInHeader | Self::GuidInHeader)
+    }
+
+    /// What an id in Confluent's form means in this framing.
     #[inline]
-    pub(crate) fn widening(self) -> &'static [u8] {
-        match self {
-            Self::Apicurio(_, IdPlace::Header | IdPlace::EightBytes) => &WIDENING,
-            _ => &[],
+    pub(crate) fn id(self, id: SchemaId) -> Id {
+        match (id, self) {
+            (SchemaId::Id(number), Self::Apicurio(kind, _)) => Id::Apicurio(kind, number),
+            (SchemaId::Id(number), _) => Id::Number(number),
+            (SchemaId::Guid(guid), _) => Id::Guid(guid),
         }
+    }
+
+    /// What stands before the datum, where no header has the id.
+    pub(crate) fn prefix(self, id: Id) -> Result<Vec<u8>> {
+        let mut prefix = match self {
+            Self::Custom(custom) => return custom.prefix(id),
+            Self::Apicurio(_, IdPlace::Header | IdPlace::EightBytes) => WIDENING.to_vec(),
+            _ => Vec::new(),
+        };
+        match id {
+            Id::Number(number) | Id::Apicurio(_, number) => SchemaId::Id(number).write(&mut prefix),
+            Id::Guid(guid) => SchemaId::Guid(guid).write(&mut prefix),
+            _ => {
+                return Err(Error::new(
+                    ErrorKind::Unsupported,
+                    format!("the {id} needs `Framing::Custom`"),
+                ));
+            }
+        }
+        Ok(prefix)
     }
 
     /// The id that a payload starts with, and what follows it.
     #[inline]
-    pub(crate) fn split(self, payload: &[u8]) -> Result<(SchemaId, &[u8])> {
-        match self.widening() {
-            [] => Ok(SchemaId::split(payload)?),
-            _ => split_wide(payload),
-        }
+    pub(crate) fn split(self, payload: &[u8]) -> Result<(Id, &[u8])> {
+        let (id, datum) = match self {
+            Self::Custom(custom) => return custom.split(payload),
+            Self::Apicurio(_, IdPlace::Header | IdPlace::EightBytes) => split_wide(payload)?,
+            _ => SchemaId::split(payload)?,
+        };
+        Ok((self.id(id), datum))
     }
 
     /// As in Java, a header comes before a prefix.
@@ -89,7 +158,7 @@ impl Framing {
         payload: &'m [u8],
         header: Option<&'m [u8]>,
     ) -> Result<Message<'m>> {
-        let Some(header) = header else {
+        let Some(header) = header.filter(|_| !matches!(self, Self::Custom(_))) else {
             return self.split(payload).map(|(id, datum)| Message { id, locator: &[], datum });
         };
         let parts = match (self, header) {
@@ -99,21 +168,9 @@ impl Framing {
             (Self::Apicurio(..), _) => None,
             _ => SchemaId::split(header).ok(),
         };
-        parts.map(|(id, locator)| Message { id, locator, datum: payload }).ok_or_else(bad_header)
-    }
-
-    /// The schema that a message's id stands for.
-    pub(crate) fn schema(
-        self,
-        id: SchemaId,
-        subject: Option<&str>,
-        registry: &dyn Registry,
-    ) -> Result<RawSchema, avro_registry::Error> {
-        match (id, self.apicurio_id()) {
-            (SchemaId::Id(id), Some(kind)) => registry.schema_by_apicurio_id(kind, id),
-            (SchemaId::Id(id), None) => registry.schema_by_id(id, subject),
-            (SchemaId::Guid(guid), _) => registry.schema_by_guid(&guid.to_string()),
-        }
+        parts
+            .map(|(id, locator)| Message { id: self.id(id), locator, datum: payload })
+            .ok_or_else(bad_header)
     }
 }
 

@@ -1,91 +1,119 @@
 //! Finding the id for what a serializer writes. Whatever gives the id, its schema is compared with
 //! ours, so that bytes never carry the id of a schema that they were not written in.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use avro_registry::{Access, ErrorKind as Cause, RawSchema, Registry, Version};
+use avro_contract::__private::{Access, Check, Outcome};
+use avro_registry::{AsyncSchemaSource, ErrorKind as Cause, Id, RawSchema, SubjectSchema, Version};
+use avro_wire::confluent::SchemaId;
 
-use crate::error::Result;
-use crate::formats::refused;
+use crate::error::{Error, ErrorKind, Result};
 use crate::formats::sealed::Written;
-use crate::{Error, ErrorKind, Framing, IdPlace, Part, SchemaId, Strategy};
+use crate::framing::{Framing, IdPlace, Part};
+use crate::message::Strategy;
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Source {
+/// How a serializer comes by its id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Policy {
     LookUp,
     AutoRegister,
     Pinned(u32),
 }
 
-/// All of a serializer that asking the registry needs.
+/// All of a serializer that asking the source needs.
 #[derive(Clone)]
 pub(crate) struct Labeller {
-    pub registry: Arc<dyn Registry>,
+    pub source: Arc<dyn AsyncSchemaSource>,
     pub topic: Arc<str>,
     pub part: Part,
     pub strategy: Strategy,
-    pub source: Source,
+    pub policy: Policy,
     pub framing: Framing,
     pub ignored_rules: Vec<String>,
-    pub schemas: Arc<[Box<dyn Written>]>,
+    pub schemas: Arc<[Written]>,
 }
 
+/// An id, as a message carries it.
 pub(crate) struct Label {
-    pub id: u32,
-    /// What goes into a header, if the framing has one.
+    pub prefix: Vec<u8>,
+    /// What goes into a header in its place, if the framing has one.
     pub in_header: Option<Vec<u8>>,
 }
 
-fn unregistered(message: String) -> Error {
-    Error::new(ErrorKind::Unregistered, message)
+/// The room that a payload has for its prefix, until its id is known.
+pub(crate) const USUAL_PREFIX: usize = 5;
+
+impl Label {
+    /// Fills that room in the payload that starts at `start`.
+    #[inline]
+    pub fn set(&self, buffer: &mut Vec<u8>, start: usize) {
+        let room = start..start + USUAL_PREFIX;
+        match <&[u8; USUAL_PREFIX]>::try_from(&self.prefix[..]) {
+            Ok(usual) => buffer[room].copy_from_slice(usual),
+            Err(_) => drop(buffer.splice(room, self.prefix.iter().copied())),
+        }
+    }
 }
 
 impl Labeller {
     /// The label of the schema at this position.
-    pub fn label(&self, position: usize) -> Result<Label> {
-        let schema = &*self.schemas[position];
-        if self.framing.apicurio_id().is_some() && !schema.is_avro() {
-            return Err(Error::new(
-                ErrorKind::Unsupported,
-                "Apicurio's framing is written only for Avro",
-            ));
+    pub async fn label(&self, position: usize) -> Result<Label> {
+        let Written { name, schema } = &self.schemas[position];
+        let schema = schema.as_ref().map_err(|cause| refused(cause.clone()))?;
+        if self.framing.apicurio_id().is_some() && schema.avro().is_none() {
+            let message = "Apicurio's framing is written only for Avro";
+            return Err(Error::new(ErrorKind::Unsupported, message));
         }
-        let id = match self.source {
-            Source::Pinned(id) => self.verified(id, self.framing, schema)?,
-            Source::LookUp => self.in_framing(self.look_up(schema)?, schema)?,
-            Source::AutoRegister => self.in_framing(self.register(schema)?, schema)?,
+        let subject =
+            self.strategy.subject((&self.topic, self.part), name.as_deref(), &*self.source).await?;
+        let named = || {
+            let message = "a record strategy needs a named type, and this value has none: use `Strategy::Topic`";
+            subject.as_deref().ok_or_else(|| unregistered(message.into()))
         };
-        let as_bytes = |id: SchemaId| {
-            let mut bytes = Vec::new();
-            id.write(&mut bytes);
-            Some(bytes)
-        };
-        let in_header = match self.framing {
-            Framing::Apicurio(_, IdPlace::Header) => Some(u64::from(id).to_be_bytes().into()),
-            Framing::Prefix | Framing::Apicurio(..) => None,
-            Framing::IdInHeader => as_bytes(SchemaId::Id(id)),
-            Framing::GuidInHeader => {
-                let subject = self.subject(schema)?;
-                let guid = self
-                    .newest(&subject, |version| Ok(version.id == id))?
-                    .and_then(|version| version.guid?.parse().ok());
-                as_bytes(SchemaId::Guid(guid.ok_or_else(|| {
-                    unregistered(format!(
-                        "the registry gives no GUID for the id {id} in {subject}: use another \
-                         `Framing`"
-                    ))
-                })?))
+        let id = match self.policy {
+            // The subject says only which context the id is in.
+            Policy::Pinned(number) => {
+                self.verified(self.framing.id(SchemaId::Id(number)), subject.as_deref(), schema)
+                    .await?
+            }
+            _ => {
+                self.in_framing(self.registered(named()?, schema).await?, named()?, schema).await?
             }
         };
-        Ok(Label { id, in_header })
+        let prefix = self.framing.prefix(id)?;
+        let in_header = match (self.framing, id) {
+            (Framing::Apicurio(_, IdPlace::Header), _) => Some(prefix[1..].to_vec()),
+            (Framing::GuidInHeader, Id::Number(number)) => {
+                Some(self.framing.prefix(self.guid(number, named()?).await?)?)
+            }
+            (Framing::IdInHeader | Framing::GuidInHeader, _) => Some(prefix.clone()),
+            _ => None,
+        };
+        Ok(Label { prefix, in_header })
     }
 
-    /// The number that the framing has for a schema that is registered with this id.
-    fn in_framing(&self, id: u32, schema: &dyn Written) -> Result<u32> {
+    async fn version(&self, subject: &str, id: Id) -> Result<Option<Version>> {
+        let live = self.source.histories(&[subject]).await?;
+        Ok(live.versions(subject).iter().rfind(|version| Id::Number(version.id) == id).cloned())
+    }
+
+    async fn guid(&self, number: u32, subject: &str) -> Result<Id> {
+        let version = self.version(subject, Id::Number(number)).await?;
+        let guid = version.and_then(|version| version.guid?.parse().ok());
+        guid.map(Id::Guid).ok_or_else(|| {
+            unregistered(format!(
+                "the registry gives no GUID for the id {number} in {subject}: use another `Framing`"
+            ))
+        })
+    }
+
+    /// The id that the framing has for a schema that is registered with this one.
+    async fn in_framing(&self, id: Id, subject: &str, schema: &SubjectSchema) -> Result<Id> {
         let Some(kind) = self.framing.apicurio_id() else { return Ok(id) };
-        let subject = self.subject(schema)?;
-        for own in self.registry.apicurio_ids(kind, &subject)?.into_iter().rev() {
-            if schema.is(&self.registry.schema_by_apicurio_id(kind, own)?, &*self.registry)? {
+        for number in self.source.ids_in_apicurio(kind, subject).await?.into_iter().rev() {
+            let own = Id::Apicurio(kind, number);
+            if self.is_ours(&self.source.schema_of(own, None).await?, schema).await? {
                 return Ok(own);
             }
         }
@@ -94,108 +122,131 @@ impl Labeller {
         )))
     }
 
-    fn subject(&self, schema: &dyn Written) -> Result<String> {
-        let subject =
-            self.strategy.subject((&self.topic, self.part), schema.name(), &*self.registry)?;
-        subject.ok_or_else(|| {
-            unregistered(
-                "a record strategy needs a named type, and this value has none: use \
-                 `Strategy::Topic`"
-                    .into(),
-            )
-        })
-    }
-
     fn require_no_rule(&self, schema: &RawSchema) -> Result<()> {
         Ok(schema.require_no_rule(Access::Write, &self.ignored_rules)?)
     }
 
-    /// The subject, unless its latest version has a rule. A new version would inherit that, and
-    /// under an older one we would write in the clear what its owner now has encrypted.
-    fn subject_without_rule(&self, schema: &dyn Written) -> Result<String> {
-        let subject = self.subject(schema)?;
-        match self.registry.latest(&subject) {
-            Err(cause) if cause.kind() == Cause::NotFound => {}
-            Err(cause) if cause.kind() == Cause::Invalid => return Err(refused(cause)),
-            latest => self.require_no_rule(&latest?.schema)?,
+    /// A stored schema that does not parse is not ours.
+    async fn is_ours(&self, stored: &RawSchema, schema: &SubjectSchema) -> Result<bool> {
+        match self.source.resolve(stored).await.and_then(|stored| writes_like(schema, &stored)) {
+            Err(cause) if cause.kind() == Cause::Invalid => Ok(false),
+            compared => Ok(compared?),
         }
-        Ok(subject)
     }
 
-    fn verified(&self, id: u32, framing: Framing, schema: &dyn Written) -> Result<u32> {
-        // The subject says only which context the id is in.
-        let subject =
-            self.strategy.subject((&self.topic, self.part), schema.name(), &*self.registry)?;
-        let stored = match framing.schema(SchemaId::Id(id), subject.as_deref(), &*self.registry) {
+    async fn verified(&self, id: Id, subject: Option<&str>, schema: &SubjectSchema) -> Result<Id> {
+        let stored = match self.source.schema_of(id, subject).await {
             Err(cause) if cause.kind() == Cause::NotFound => {
-                return Err(unregistered(format!("the registry has no schema with the id {id}")));
+                return Err(unregistered(format!("the registry has no schema with the {id}")));
             }
             stored => stored?,
         };
-        let is_ours = schema.is(&stored, &*self.registry)?;
-        if is_ours {
-            self.require_no_rule(&stored).map(|()| id)
-        } else {
-            Err(unregistered(format!(
-                "the schema with the id {id} is not the one that this value is written in"
-            )))
+        if !self.is_ours(&stored, schema).await? {
+            return Err(unregistered(format!(
+                "the schema with the {id} is not the one that this value is written in"
+            )));
         }
+        self.require_no_rule(&stored).map(|()| id)
     }
 
-    fn look_up(&self, schema: &dyn Written) -> Result<u32> {
-        let subject = self.subject_without_rule(schema)?;
-        let missing = || {
-            unregistered(format!(
-                "{subject} has no version with this schema: run `cargo avro register`, or choose \
-                 `auto_register`"
-            ))
-        };
-        self.find(&subject, schema, false)?.ok_or_else(missing)
-    }
-
-    /// Java registers extra properties, and not every server can look up, so a miss proves nothing.
-    fn find(&self, subject: &str, schema: &dyn Written, may_register: bool) -> Result<Option<u32>> {
-        let is_ours = |version: &Version| schema.is(&version.schema, &*self.registry);
-        let usable = |version: Version| self.require_no_rule(&version.schema).map(|()| version.id);
-        match schema
-            .raw(&*self.registry, may_register)?
-            .map_or(Ok(None), |raw| self.registry.look_up(subject, &raw))
+    /// The id that `subject` has for the schema, or gives it now.
+    async fn registered(&self, subject: &str, schema: &SubjectSchema) -> Result<Id> {
+        // A new version would inherit the latest one's rules, and under an older version we would
+        // write in the clear what the subject's owner now has encrypted.
+        match self.source.latest_of(subject).await {
+            Err(cause) if cause.kind() == Cause::NotFound => {}
+            Err(cause) if cause.kind() == Cause::Invalid => return Err(refused(cause)),
+            latest => self.require_no_rule(&latest?)?,
+        }
+        let raw = self.with_imports(schema).await?;
+        if let Some(raw) = &raw
+            && let Some(id) = self.look_up(subject, raw, schema).await?
         {
-            Ok(Some(version)) if is_ours(&version)? => return usable(version).map(Some),
-            Err(cause) if cause.kind() == Cause::Invalid => {
-                return Err(Error::caused_by(ErrorKind::Unregistered, "", cause));
-            }
-            Err(cause) if matches!(cause.kind(), Cause::Unavailable | Cause::BadReply) => {
-                return Err(cause.into());
-            }
-            _ => {}
-        }
-        self.newest(subject, is_ours)?.map(usable).transpose()
-    }
-
-    fn newest(
-        &self,
-        subject: &str,
-        is_wanted: impl Fn(&Version) -> Result<bool>,
-    ) -> Result<Option<Version>> {
-        for version in self.registry.fetch(&[subject])?.versions(subject).iter().rev() {
-            if is_wanted(version)? {
-                return Ok(Some(version.clone()));
-            }
-        }
-        Ok(None)
-    }
-
-    fn register(&self, schema: &dyn Written) -> Result<u32> {
-        let subject = self.subject_without_rule(schema)?;
-        if let Some(id) = self.find(&subject, schema, true)? {
             return Ok(id);
         }
-        schema.check(&subject, &*self.registry)?;
-        let raw = schema.raw(&*self.registry, true)?.ok_or_else(|| {
-            unregistered(format!("{subject} refers to a schema that is not registered"))
-        })?;
-        let id = self.registry.register(&subject, &raw).map_err(refused)?;
-        self.verified(id, Framing::Prefix, schema)
+        // Java registers extra properties, and not every server can look up, so a miss proves nothing.
+        let live = self.source.histories(&[subject]).await?;
+        if let Some(version) = live.newest(subject, |stored| writes_like(schema, stored))? {
+            return self.require_no_rule(&version.schema).map(|()| Id::Number(version.id));
+        }
+        let Some(raw) = raw.filter(|_| self.policy == Policy::AutoRegister) else {
+            return Err(unregistered(format!(
+                "{subject} has no version with this schema: run `cargo avro register`, or choose `auto_register`"
+            )));
+        };
+        // Registries ignore logical types and tags, and would take microseconds after milliseconds.
+        let problems = Check::next_version(&live, subject, schema)?.problems;
+        if let Some(problem) = problems.iter().find(|each| each.outcome != Outcome::Compatible) {
+            let cause = &problem.diagnostic.message;
+            return Err(unregistered(format!(
+                "this schema is not registered under {subject}, because its check failed: {cause}"
+            )));
+        }
+        let id = self.source.add(subject, &raw).await.map_err(refused)?;
+        self.verified(id, Some(subject), schema).await
+    }
+
+    async fn look_up(
+        &self,
+        subject: &str,
+        raw: &RawSchema,
+        schema: &SubjectSchema,
+    ) -> Result<Option<Id>> {
+        match self.source.id_of(subject, raw).await {
+            Ok(Some(id)) => match self.verified(id, Some(subject), schema).await {
+                Err(other) if other.kind() == ErrorKind::Unregistered => Ok(None),
+                verified => verified.map(Some),
+            },
+            Err(cause)
+                if matches!(
+                    cause.kind(),
+                    Cause::Invalid | Cause::Unavailable | Cause::BadReply
+                ) =>
+            {
+                Err(refused(cause))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// The schema as it is registered. There is none while an import is missing, unless the policy
+    /// registers that.
+    async fn with_imports(&self, schema: &SubjectSchema) -> Result<Option<RawSchema>> {
+        let (imports, mut added) = (schema.imports(), HashMap::new());
+        let live = self.source.histories(&imports).await.map_err(refused)?;
+        loop {
+            let mut missing = None;
+            let raw = live.to_raw(schema, |import, raw| {
+                missing = (!added.contains_key(import)).then(|| (import.to_owned(), raw.clone()));
+                Ok(added.get(import).copied().flatten())
+            });
+            let Some((import, raw)) = missing.filter(|_| self.policy == Policy::AutoRegister)
+            else {
+                return raw.map_err(refused);
+            };
+            let id = self.source.add(&import, &raw).await.map_err(refused)?;
+            let version = self.version(&import, id).await?;
+            added.insert(import, version.map(|version| version.number));
+        }
+    }
+}
+
+/// Whether a value has the same bytes and the same meaning under both. In Avro, defaults and aliases
+/// may differ then.
+fn writes_like(ours: &SubjectSchema, stored: &SubjectSchema) -> Result<bool, avro_registry::Error> {
+    ours.avro().map_or_else(|| ours.is(&**stored), |ours| Ok(stored.avro() == Some(ours)))
+}
+
+fn unregistered(message: String) -> Error {
+    Error::new(ErrorKind::Unregistered, message)
+}
+
+/// A failure to register.
+fn refused(cause: avro_registry::Error) -> Error {
+    use avro_registry::ErrorKind::{Incompatible, Invalid, Refused};
+    if matches!(cause.kind(), Incompatible | Refused | Invalid) {
+        Error::caused_by(ErrorKind::Unregistered, "", cause)
+    } else {
+        cause.into()
     }
 }

@@ -34,12 +34,13 @@ mod stream;
 mod unknown_ids;
 
 pub use avro_registry as registry;
+pub use avro_registry::{Answer, AsyncSchemaSource, Id, SchemaSource};
 pub use avro_wire::confluent::SchemaId;
 pub use deserializer::Deserializer;
 pub use error::{Action, Error, ErrorKind};
 pub use formats::*;
-pub use framing::{Framing, IdPlace};
-pub use message::{Part, Serialized, Strategy};
+pub use framing::{CustomFraming, Framing, IdPlace, Part};
+pub use message::{Serialized, Strategy};
 #[cfg(feature = "rdkafka")]
 pub use record::Record;
 pub use serializer::Serializer;

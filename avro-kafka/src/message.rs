@@ -1,31 +1,11 @@
-//! The parts of a Kafka message, and the subjects that they belong to.
+//! The subject that a key or a value belongs to, and the key or the value once it is written.
 
 use std::sync::Arc;
 
-use avro_registry::Registry;
+use avro_registry::AsyncSchemaSource;
 
 use crate::error::Result;
-use crate::{Error, ErrorKind, Framing};
-
-/// A message's key or its value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Part {
-    /// The key.
-    Key,
-    /// The value.
-    Value,
-}
-
-impl Part {
-    fn name(self) -> &'static str {
-        if self == Self::Key { "key" } else { "value" }
-    }
-
-    /// The name of the header that can carry this part's schema id in Confluent's format.
-    pub fn header_name(self) -> &'static str {
-        Framing::IdInHeader.header_name(self)
-    }
-}
+use crate::{Error, ErrorKind, Part};
 
 /// How a subject is named.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -50,11 +30,11 @@ pub enum Strategy {
 
 impl Strategy {
     /// The subject for a topic's `part`. `None` if the strategy needs a `record` name that is not there.
-    pub(crate) fn subject(
+    pub(crate) async fn subject(
         &self,
         (topic, part): (&str, Part),
         record: Option<&str>,
-        registry: &dyn Registry,
+        source: &dyn AsyncSchemaSource,
     ) -> Result<Option<String>> {
         let of_topic = || format!("{topic}-{}", part.name());
         Ok(match self {
@@ -64,7 +44,7 @@ impl Strategy {
             Self::Subject(subject) => Some(subject.clone()),
             Self::Associated { cluster_id } => {
                 let mut subjects =
-                    registry.associated_subjects(cluster_id.as_deref(), topic, part.name())?;
+                    source.subjects_of_topic(cluster_id.as_deref(), topic, part.name()).await?;
                 if subjects.len() > 1 {
                     let message = format!(
                         "{topic} is associated with several subjects, {}: choose one with \

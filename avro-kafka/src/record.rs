@@ -1,8 +1,7 @@
 //! Helpers for rdkafka.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, PoisonError};
 
 use avro_registry::ApicurioId;
 use rdkafka::Message;
@@ -148,14 +147,6 @@ fn blame_framing(error: Error, message: &impl Message, part: Part, framing: Fram
             ),
         ),
     }
-}
-
-/// The streams of a deserializer that was given no topic.
-#[derive(Default)]
-pub(crate) struct Topics {
-    /// Most consumers have one, which is then found without writing to memory that threads share.
-    first: OnceLock<Arc<Stream>>,
-    all: Mutex<HashMap<(String, Part), Arc<Stream>>>,
 }
 
 impl<T: 'static, F: Reads<T> + 'static> Deserializer<T, F> {

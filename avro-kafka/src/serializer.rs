@@ -4,17 +4,15 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use avro_registry::Registry;
+use avro_registry::AsyncSchemaSource;
+use avro_wire::__private::{remove_number, with_scratch};
 use avro_wire::Limits;
-use avro_wire::confluent::remove_number;
 
 use crate::cache::Cache;
 use crate::error::Result;
 use crate::formats::sealed::{Dropped, Writes};
-use crate::labelling::{Label, Labeller, Source};
+use crate::labelling::{Label, Labeller, Policy, USUAL_PREFIX};
 use crate::{Avro, Framing, Part, SchemaId, Serialized, Strategy};
-
-const PREFIX: usize = 5;
 
 /// Writes one topic's keys or values.
 ///
@@ -32,23 +30,24 @@ pub struct Serializer<T, F: Writes<T> = Avro> {
 }
 
 impl<T, F: Writes<T>> Serializer<T, F> {
-    /// For the values of `topic`.
-    pub fn for_values(registry: impl Registry + 'static, topic: &str) -> Self {
-        Self::new(Arc::new(registry), topic, Part::Value)
+    /// For the values of `topic`. `source` is a registry, or a [`SchemaSource`](crate::SchemaSource)
+    /// of your own.
+    pub fn for_values(source: impl AsyncSchemaSource + 'static, topic: &str) -> Self {
+        Self::new(Arc::new(source), topic, Part::Value)
     }
 
     /// For the keys of `topic`.
-    pub fn for_keys(registry: impl Registry + 'static, topic: &str) -> Self {
-        Self::new(Arc::new(registry), topic, Part::Key)
+    pub fn for_keys(source: impl AsyncSchemaSource + 'static, topic: &str) -> Self {
+        Self::new(Arc::new(source), topic, Part::Key)
     }
 
-    fn new(registry: Arc<dyn Registry>, topic: &str, part: Part) -> Self {
+    fn new(source: Arc<dyn AsyncSchemaSource>, topic: &str, part: Part) -> Self {
         let labeller = Labeller {
-            registry,
+            source,
             topic: topic.into(),
             part,
             strategy: Strategy::Topic,
-            source: Source::LookUp,
+            policy: Policy::LookUp,
             framing: Framing::Prefix,
             ignored_rules: Vec::new(),
             schemas: Arc::new([]),
@@ -61,14 +60,14 @@ impl<T, F: Writes<T>> Serializer<T, F> {
             F::schemas(matches!(labeller.strategy, Strategy::Record | Strategy::TopicRecord));
         labeller.schemas = schemas.into();
         // Only Confluent's serializers send top-level bytes without their length.
-        let keeps_length = dropped == Dropped::Length && labeller.framing.apicurio_id().is_some();
+        let keeps_length = dropped == Dropped::Length && !labeller.framing.is_confluents();
         let dropped = if keeps_length { Dropped::Nothing } else { dropped };
         Self {
             state: Arc::new(F::state()),
+            labels: Cache::new(usize::MAX, &*labeller.source),
             labeller,
             dropped,
             limits,
-            labels: Cache::new(usize::MAX),
             written: PhantomData,
         }
     }
@@ -82,16 +81,17 @@ impl<T, F: Writes<T>> Serializer<T, F> {
     /// Registers the schema if the subject lacks it, and it keeps to the subject's level.
     #[must_use]
     pub fn auto_register(self) -> Self {
-        Self::with(Labeller { source: Source::AutoRegister, ..self.labeller }, self.limits)
+        Self::with(Labeller { policy: Policy::AutoRegister, ..self.labeller }, self.limits)
     }
 
     /// Uses this id, once the registry has confirmed that it stands for the type's schema.
     #[must_use]
     pub fn pinned_id(self, id: u32) -> Self {
-        Self::with(Labeller { source: Source::Pinned(id), ..self.labeller }, self.limits)
+        Self::with(Labeller { policy: Policy::Pinned(id), ..self.labeller }, self.limits)
     }
 
-    /// Has [`Serializer::serialize_message`] put the id into a header, or writes Apicurio's framing.
+    /// Has [`Serializer::serialize_message`] put the id into a header, or writes Apicurio's framing
+    /// or your own.
     #[must_use]
     pub fn framing(self, framing: Framing) -> Self {
         Self::with(Labeller { framing, ..self.labeller }, self.limits)
@@ -114,7 +114,7 @@ impl<T, F: Writes<T>> Serializer<T, F> {
     /// A payload that starts with its schema's id. The first call waits for the registry.
     pub fn serialize(&self, value: &T) -> Result<Vec<u8>> {
         let (mut payload, position) = self.unlabelled(value)?;
-        self.label(position, |label| self.set_id(&mut payload, label))?;
+        self.label(position, |label| label.set(&mut payload, 0))?;
         Ok(payload)
     }
 
@@ -122,9 +122,9 @@ impl<T, F: Writes<T>> Serializer<T, F> {
     #[inline]
     pub fn serialize_into(&self, value: &T, buffer: &mut Vec<u8>) -> Result<()> {
         let start = buffer.len();
-        let written = self.write(value, buffer).and_then(|position| {
-            self.label(position, |label| self.set_id(&mut buffer[start..], label))
-        });
+        let written = self
+            .write(value, buffer)
+            .and_then(|position| self.label(position, |label| label.set(buffer, start)));
         written.inspect_err(|_| buffer.truncate(start))
     }
 
@@ -138,7 +138,7 @@ impl<T, F: Writes<T>> Serializer<T, F> {
     /// As [`Serializer::serialize`], without blocking.
     pub async fn serialize_async(&self, value: &T) -> Result<Vec<u8>> {
         let (mut payload, position) = self.unlabelled(value)?;
-        self.label_async(position, |label| self.set_id(&mut payload, label)).await?;
+        self.label_async(position, |label| label.set(&mut payload, 0)).await?;
         Ok(payload)
     }
 
@@ -152,9 +152,6 @@ impl<T, F: Writes<T>> Serializer<T, F> {
     /// Appends a payload whose id is still to be set, and returns the position of its schema.
     #[inline]
     fn write(&self, value: &T, out: &mut Vec<u8>) -> Result<usize> {
-        if let widening @ [_, ..] = self.labeller.framing.widening() {
-            out.extend_from_slice(widening);
-        }
         SchemaId::Id(0).write(out);
         let datum = out.len();
         F::write(&self.state, value, out, &self.limits)?;
@@ -167,9 +164,7 @@ impl<T, F: Writes<T>> Serializer<T, F> {
 
     fn unlabelled(&self, value: &T) -> Result<(Vec<u8>, usize)> {
         let mut position = 0;
-        let payload = avro_wire::__private::with_scratch(|out| {
-            self.write(value, out).map(|written| position = written)
-        })?;
+        let payload = with_scratch(|out| self.write(value, out).map(|written| position = written))?;
         Ok((payload, position))
     }
 
@@ -177,10 +172,9 @@ impl<T, F: Writes<T>> Serializer<T, F> {
     fn label<R>(&self, position: usize, apply: impl FnOnce(&Label) -> R) -> Result<R> {
         match self.labels.settled(position) {
             Some(label) => Ok(apply(label)),
-            None => self
-                .labels
-                .get(position, || self.labeller.label(position))
-                .map(|label| apply(&label)),
+            None => {
+                self.labels.get(position, self.labeller.label(position)).map(|label| apply(&label))
+            }
         }
     }
 
@@ -190,7 +184,7 @@ impl<T, F: Writes<T>> Serializer<T, F> {
         }
         let labeller = self.labeller.clone();
         self.labels
-            .get_async(position, move || labeller.label(position))
+            .get_async(position, async move { labeller.label(position).await })
             .await
             .map(|label| apply(&label))
     }
@@ -199,22 +193,17 @@ impl<T, F: Writes<T>> Serializer<T, F> {
         let mut message =
             Serialized { topic: Arc::clone(&self.labeller.topic), payload: None, header: None };
         if let Some((mut payload, label)) = content {
-            self.set_id(&mut payload, label);
             let Labeller { framing, part, .. } = self.labeller;
-            message.header = label.in_header.clone().map(|mut header| {
-                let prefix = framing.widening().len() + PREFIX;
-                header.extend(payload.drain(..prefix + F::locator_length()).skip(prefix));
-                (framing.header_name(part), header)
-            });
+            if let Some(mut header) = label.in_header.clone() {
+                header
+                    .extend(payload.drain(..USUAL_PREFIX + F::locator_length()).skip(USUAL_PREFIX));
+                message.header = Some((framing.header_name(part), header));
+            } else {
+                label.set(&mut payload, 0);
+            }
             message.payload = Some(payload);
         }
         message
-    }
-
-    #[inline]
-    fn set_id(&self, payload: &mut [u8], label: &Label) {
-        payload[self.labeller.framing.widening().len()..][1..PREFIX]
-            .copy_from_slice(&label.id.to_be_bytes());
     }
 }
 
@@ -231,12 +220,12 @@ impl<T, F: Writes<T>> Clone for Serializer<T, F> {
 
 impl<T, F: Writes<T>> fmt::Debug for Serializer<T, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Labeller { topic, part, strategy, source, .. } = &self.labeller;
+        let Labeller { topic, part, strategy, policy, .. } = &self.labeller;
         f.debug_struct("Serializer")
             .field("topic", topic)
             .field("part", part)
             .field("strategy", strategy)
-            .field("source", source)
+            .field("policy", policy)
             .finish_non_exhaustive()
     }
 }

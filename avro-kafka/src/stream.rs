@@ -4,12 +4,13 @@
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use avro_registry::{Access, ErrorKind as Cause, RawSchema, Registry};
+use avro_contract::__private::Access;
+use avro_registry::{AsyncSchemaSource, ErrorKind as Cause, Id, RawSchema};
 
 use crate::error::Result;
-use crate::formats::sealed::{Reading, Reads};
+use crate::formats::sealed::{Reading, Reads, Writer};
 use crate::unknown_ids::{Evidence, UnknownIds};
-use crate::{Error, ErrorKind, Part, SchemaId, Strategy};
+use crate::{Error, ErrorKind, Part, Strategy};
 
 /// How many subjects are looked at for one that belongs to a stream.
 const MOST_SUBJECTS_SEARCHED: usize = 200;
@@ -17,7 +18,7 @@ const MOST_SUBJECTS_SEARCHED: usize = 200;
 /// All of a deserializer that asking the registry needs.
 #[derive(Clone)]
 pub(crate) struct Settings {
-    pub registry: Arc<dyn Registry>,
+    pub source: Arc<dyn AsyncSchemaSource>,
     pub topic: Option<(Arc<str>, Part)>,
     pub strategy: Strategy,
     pub reading: Reading,
@@ -33,9 +34,9 @@ pub(crate) struct Stream {
     subject: OnceLock<Option<String>>,
     unknown_ids: Mutex<UnknownIds>,
     /// The id that was last found to be the type's, and its schema.
-    witness: Mutex<Option<(SchemaId, RawSchema)>>,
+    witness: Mutex<Option<(Id, RawSchema)>>,
     /// It is held while evidence is gathered, so that many unknown ids share one answer.
-    evidence: Mutex<Option<(Instant, Evidence)>>,
+    evidence: async_lock::Mutex<Option<(Instant, Evidence)>>,
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -50,58 +51,70 @@ impl Stream {
             subject: OnceLock::new(),
             unknown_ids: Mutex::default(),
             witness: Mutex::default(),
-            evidence: Mutex::default(),
+            evidence: Default::default(),
         })
     }
 
     /// The reader for an id. The outer error may pass, and the inner one holds for good.
-    pub fn plan<T, F: Reads<T>>(&self, id: SchemaId) -> Result<Result<F::Reader>> {
-        let planned = self.fetch::<T, F>(id).and_then(|writer| {
-            let Settings { registry, reading, ignored_rules, .. } = &self.settings;
-            let planned = F::plan(&writer, &**registry, *reading).and_then(|reader| {
-                writer.require_no_rule(Access::Read, ignored_rules)?;
-                Ok(reader)
-            });
-            match planned {
-                Err(error) if error.is_retriable() => Err(error),
-                Err(error) => {
-                    Ok(Err(Error::caused_by(error.kind(), format_args!("schema {id}: "), error)))
-                }
-                Ok(reader) => {
-                    locked(&self.unknown_ids).record_known(id);
-                    // Evidence that was lacking may be there now.
-                    if locked(&self.witness).replace((id, writer)).is_none() {
-                        *locked(&self.evidence) = None;
-                    }
-                    Ok(Ok(reader))
-                }
+    pub async fn plan<T, F: Reads<T>>(&self, id: Id) -> Result<Result<F::Reader>> {
+        self.try_plan::<T, F>(id).await.inspect_err(|error| {
+            if error.kind() == ErrorKind::RegistryUnavailable {
+                locked(&self.unknown_ids).restart_clocks();
             }
+        })
+    }
+
+    async fn try_plan<T, F: Reads<T>>(&self, id: Id) -> Result<Result<F::Reader>> {
+        let writer = self.fetch::<T, F>(id).await?;
+        let planned = self.reader_of::<T, F>(&writer).await?.and_then(|reader| {
+            writer.require_no_rule(Access::Read, &self.settings.ignored_rules)?;
+            Ok(reader)
         });
-        if planned.as_ref().is_err_and(|error| error.kind() == ErrorKind::RegistryUnavailable) {
-            locked(&self.unknown_ids).restart_clocks();
+        if planned.is_ok() {
+            locked(&self.unknown_ids).record_known(id);
+            let is_first = locked(&self.witness).replace((id, writer)).is_none();
+            // Evidence that was lacking may be there now.
+            if is_first {
+                *self.evidence.lock().await = None;
+            }
         }
-        planned
+        Ok(planned
+            .map_err(|error| Error::caused_by(error.kind(), format_args!("schema {id}: "), error)))
+    }
+
+    /// As [`Stream::plan`], for a schema.
+    async fn reader_of<T, F: Reads<T>>(&self, raw: &RawSchema) -> Result<Result<F::Reader>> {
+        let parsed = match self.settings.source.resolve(raw).await {
+            Err(cause) if cause.kind() == Cause::Unavailable => return Err(cause.into()),
+            parsed => parsed,
+        };
+        match F::plan(&Writer { raw: raw.clone(), parsed }, self.settings.reading) {
+            Err(error) if error.is_retriable() => Err(error),
+            planned => Ok(planned),
+        }
     }
 
     /// The error for one message whose id has no reader.
     #[cold]
-    pub fn verdict(&self, id: SchemaId, error: Error) -> Error {
+    pub fn verdict(&self, id: Id, error: Error) -> Error {
         match error.kind() {
             ErrorKind::UnknownId => locked(&self.unknown_ids).verdict(id, error),
             _ => error,
         }
     }
 
-    fn fetch<T, F: Reads<T>>(&self, id: SchemaId) -> Result<RawSchema> {
+    async fn fetch<T, F: Reads<T>>(&self, id: Id) -> Result<RawSchema> {
         // Java's ids are positive ints, and servers refuse others in ways of their own.
-        if matches!(id, SchemaId::Id(number) if number > i32::MAX.unsigned_abs()) {
+        if matches!(id, Id::Number(number) | Id::Apicurio(_, number) if number > i32::MAX.unsigned_abs())
+        {
             return Err(Error::new(ErrorKind::BadMessage, format!("no schema can have the {id}")));
         }
-        let cause = match self.look_up(id, self.subject(F::name())?) {
+        let cause = match self.settings.source.schema_of(id, self.subject(F::name()).await?).await {
             Err(cause) if is_unknown(id, &cause) => cause,
             answer => return Ok(answer?),
         };
-        let (is_forbidden, evidence) = (cause.status() == Some(403), self.evidence::<T, F>()?);
+        let (is_forbidden, evidence) =
+            (cause.status() == Some(403), self.evidence::<T, F>().await?);
         let outlook = locked(&self.unknown_ids).record_unknown(
             id,
             is_forbidden,
@@ -112,21 +125,13 @@ impl Stream {
         Err(Error::caused_by(ErrorKind::UnknownId, context, cause))
     }
 
-    fn look_up(
-        &self,
-        id: SchemaId,
-        subject: Option<&str>,
-    ) -> Result<RawSchema, avro_registry::Error> {
-        self.settings.reading.framing.schema(id, subject, &*self.settings.registry)
-    }
-
-    fn subject(&self, record: Option<&str>) -> Result<Option<&str>> {
+    async fn subject(&self, record: Option<&str>) -> Result<Option<&str>> {
         if let Some(known) = self.subject.get() {
             return Ok(known.as_deref());
         }
         let subject = match (&self.settings.topic, &self.settings.strategy) {
             (Some((topic, part)), strategy) => {
-                strategy.subject((topic, *part), record, &*self.settings.registry)?
+                strategy.subject((topic, *part), record, &*self.settings.source).await?
             }
             (None, Strategy::Subject(subject)) => Some(subject.clone()),
             (None, Strategy::Record) => record.map(str::to_owned),
@@ -135,8 +140,9 @@ impl Stream {
         Ok(self.subject.get_or_init(|| subject).as_deref())
     }
 
-    fn evidence<T, F: Reads<T>>(&self) -> Result<Evidence> {
-        let (mut kept, witness) = (locked(&self.evidence), locked(&self.witness).clone());
+    async fn evidence<T, F: Reads<T>>(&self) -> Result<Evidence> {
+        let mut kept = self.evidence.lock().await;
+        let witness = locked(&self.witness).clone();
         // A search of the subjects can take many requests, and asking for one id takes two.
         let fresh_for = match witness {
             Some(_) => Duration::from_secs(1).min(self.settings.patience / 4),
@@ -146,15 +152,19 @@ impl Stream {
             return Ok(evidence.clone());
         }
         let evidence = match witness {
-            _ if !self.settings.registry.is_ready()? => {
+            _ if !self.settings.source.is_loaded().await? => {
                 Evidence::Lacking("the registry says that it is still starting".into())
             }
-            Some((id, schema)) => match self.look_up(id, self.subject(F::name())?) {
-                Ok(again) if again.text == schema.text => Evidence::Stream,
-                Err(cause) if !is_unknown(id, &cause) => return Err(cause.into()),
-                _ => Evidence::Lacking(format!("it no longer has the schema with the {id} either")),
-            },
-            None if self.has_subject::<T, F>()? => Evidence::Subject,
+            Some((id, schema)) => {
+                match self.settings.source.schema_of(id, self.subject(F::name()).await?).await {
+                    Ok(again) if again.text == schema.text => Evidence::Stream,
+                    Err(cause) if !is_unknown(id, &cause) => return Err(cause.into()),
+                    _ => Evidence::Lacking(format!(
+                        "it no longer has the schema with the {id} either"
+                    )),
+                }
+            }
+            None if self.has_subject::<T, F>().await? => Evidence::Subject,
             None => Evidence::Lacking(
                 "it has no other id or subject of this stream either, as when it is the wrong \
                  registry, is still starting, or hides them from this user"
@@ -164,22 +174,24 @@ impl Stream {
         Ok(kept.insert((Instant::now(), evidence)).1.clone())
     }
 
+    async fn reader_of_latest<T, F: Reads<T>>(&self, subject: &str) -> Result<Option<F::Reader>> {
+        match unless_refused(self.settings.source.latest_of(subject).await)? {
+            Some(latest) => Ok(self.reader_of::<T, F>(&latest).await?.ok()),
+            None => Ok(None),
+        }
+    }
+
     /// Whether a subject that can belong to this stream has a latest version that the type reads.
-    fn has_subject<T, F: Reads<T>>(&self) -> Result<bool> {
-        let Settings { registry, topic, reading, .. } = &self.settings;
-        let reads = |subject: &str, must_be_own: bool| {
-            let Some(latest) = unless_refused(registry.latest(subject))? else { return Ok(false) };
-            match F::plan(&latest.schema, &**registry, *reading) {
-                Err(error) if error.is_retriable() => Err(error),
-                planned => Ok(planned.is_ok_and(|reader| !must_be_own || F::is_for_type(&reader))),
-            }
-        };
-        let own = self.subject(F::name())?;
-        if own.map_or(Ok(false), |subject| reads(subject, false))? {
+    async fn has_subject<T, F: Reads<T>>(&self) -> Result<bool> {
+        let (Settings { source, topic, .. }, own) =
+            (&self.settings, self.subject(F::name()).await?);
+        if let Some(own) = own
+            && self.reader_of_latest::<T, F>(own).await?.is_some()
+        {
             return Ok(true);
         }
         // The producers may name their subjects by another strategy than the one that is set here.
-        let mut others = unless_refused(registry.subjects())?.unwrap_or_default();
+        let mut others = unless_refused(source.all_subjects().await)?.unwrap_or_default();
         others.retain(|subject| match (topic, own) {
             (Some((topic, _)), _) => {
                 let is_record = !subject.contains('-');
@@ -194,7 +206,11 @@ impl Stream {
             F::name().and_then(|name| name.rsplit('.').next()).unwrap_or_default().to_lowercase();
         others.sort_by_cached_key(|subject| !subject.to_lowercase().contains(&simple));
         for subject in others.iter().take(MOST_SUBJECTS_SEARCHED) {
-            if reads(subject, true)? {
+            if self
+                .reader_of_latest::<T, F>(subject)
+                .await?
+                .is_some_and(|reader| F::is_for_type(&reader))
+            {
                 return Ok(true);
             }
         }
@@ -204,10 +220,10 @@ impl Stream {
 
 /// Redpanda answers 403 for an unknown id as for a forbidden one, and a registry without GUIDs has
 /// no path for them.
-fn is_unknown(id: SchemaId, cause: &avro_registry::Error) -> bool {
+fn is_unknown(id: Id, cause: &avro_registry::Error) -> bool {
     cause.kind() == Cause::NotFound
         || cause.status() == Some(403)
-        || (matches!(id, SchemaId::Guid(_)) && cause.status() == Some(404))
+        || (matches!(id, Id::Guid(_)) && cause.status() == Some(404))
 }
 
 /// `None` for an answer that shows nothing, and an error for no answer.
@@ -216,4 +232,13 @@ fn unless_refused<T>(answer: Result<T, avro_registry::Error>) -> Result<Option<T
         Err(cause) if cause.kind() == Cause::Unavailable => Err(cause.into()),
         answer => Ok(answer.ok()),
     }
+}
+
+/// The streams of a deserializer that was given no topic.
+#[cfg(feature = "rdkafka")]
+#[derive(Default)]
+pub(crate) struct Topics {
+    /// Most consumers have one, which is then found without writing to memory that threads share.
+    pub first: OnceLock<Arc<Stream>>,
+    pub all: Mutex<std::collections::HashMap<(String, Part), Arc<Stream>>>,
 }

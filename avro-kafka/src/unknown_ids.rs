@@ -4,9 +4,10 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use avro_wire::confluent::ZERO_ID_HINT;
+use avro_registry::Id;
+use avro_wire::__private::ZERO_ID_HINT;
 
-use crate::{Error, ErrorKind, SchemaId};
+use crate::{Error, ErrorKind};
 
 pub(crate) const DEFAULT_PATIENCE: Duration = Duration::from_secs(60);
 /// After one id has outlasted the patience, others like it need not, for this many times as long.
@@ -29,9 +30,9 @@ pub(crate) enum Evidence {
 
 #[derive(Default)]
 pub(crate) struct UnknownIds {
-    suspects: HashMap<SchemaId, Suspect>,
+    suspects: HashMap<Id, Suspect>,
     highest_known: Option<u32>,
-    knows_guid: bool,
+    knows_unnumbered: bool,
     /// When an id last became due: one that is far from the stream's, and one that is near.
     streaks: [Option<Instant>; 2],
 }
@@ -46,11 +47,13 @@ struct Suspect {
 }
 
 impl UnknownIds {
-    pub fn record_known(&mut self, id: SchemaId) {
+    pub fn record_known(&mut self, id: Id) {
         self.suspects.remove(&id);
         match id {
-            SchemaId::Id(number) => self.highest_known = self.highest_known.max(Some(number)),
-            SchemaId::Guid(_) => self.knows_guid = true,
+            Id::Number(number) | Id::Apicurio(_, number) => {
+                self.highest_known = self.highest_known.max(Some(number))
+            }
+            _ => self.knows_unnumbered = true,
         }
     }
 
@@ -66,7 +69,7 @@ impl UnknownIds {
     /// that is `forbidden` may be a real one that is hidden from this user.
     pub fn record_unknown(
         &mut self,
-        id: SchemaId,
+        id: Id,
         is_forbidden: bool,
         evidence: Evidence,
         patience: Duration,
@@ -82,10 +85,10 @@ impl UnknownIds {
             self.suspects.clear();
         }
         let is_near = match id {
-            SchemaId::Id(number) => {
+            Id::Number(number) | Id::Apicurio(_, number) => {
                 self.highest_known.is_none_or(|highest| number <= highest.saturating_add(NEAR))
             }
-            SchemaId::Guid(_) => self.knows_guid,
+            _ => self.knows_unnumbered,
         };
         let (now, streak) = (Instant::now(), &mut self.streaks[usize::from(is_near)]);
         let suspect = self.suspects.entry(id).or_default();
@@ -105,12 +108,12 @@ impl UnknownIds {
     }
 
     /// The error for one message, given the one for its id.
-    pub fn verdict(&mut self, id: SchemaId, waiting: Error) -> Error {
+    pub fn verdict(&mut self, id: Id, waiting: Error) -> Error {
         match self.suspects.get_mut(&id) {
             Some(suspect) if suspect.is_due && (suspect.may_repeat || !suspect.was_set_aside) => {
                 suspect.was_set_aside = true;
                 let hint =
-                    if id == SchemaId::Id(0) { format!("; {ZERO_ID_HINT}") } else { String::new() };
+                    if id == Id::Number(0) { format!("; {ZERO_ID_HINT}") } else { String::new() };
                 let message = format!(
                     "the registry has no schema with the {id}, although it is ready and knows \
                      this stream{hint}"

@@ -51,6 +51,12 @@ impl Level {
         }
     }
 
+    /// How many of a subject's newest versions a new one is compared with.
+    #[doc(hidden)]
+    pub fn reach(self) -> usize {
+        if self.is_transitive() { usize::MAX } else { 1 }
+    }
+
     /// Whether every version counts, and not only the latest.
     pub fn is_transitive(self) -> bool {
         matches!(self, Self::BackwardTransitive | Self::ForwardTransitive | Self::FullTransitive)

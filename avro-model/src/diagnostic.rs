@@ -5,7 +5,6 @@ use std::fmt;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::Location;
-use crate::json::is_invisible;
 
 /// An excerpt costs time in the length of its line, which in a minified schema is the whole
 /// text. Diagnostics after this many get no excerpt and no search for a near name.
@@ -190,3 +189,8 @@ impl fmt::Debug for SchemaError {
 }
 
 impl std::error::Error for SchemaError {}
+
+/// Control characters, and those that reorder text: rustc rejects the latter in a literal.
+pub fn is_invisible(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}

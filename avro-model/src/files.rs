@@ -11,6 +11,8 @@ use walkdir::WalkDir;
 use crate::idl::translate;
 use crate::{Diagnostic, SchemaError, SchemaLimits, SchemaSet, Source};
 
+type Result<T, E = SchemaError> = std::result::Result<T, E>;
+
 impl SchemaSet {
     /// Reads and links the [`schema_files`] of `paths`.
     pub fn load(
@@ -22,9 +24,7 @@ impl SchemaSet {
             (schema_files(&paths)?, Vec::from_iter(paths.into_iter().filter(|path| path.is_dir())));
         let sources = all(files.iter().map(|file| read(file, &display(file), &folders, limits)))?;
         #[cfg(feature = "idl")]
-        let imports = files
-            .iter()
-            .filter(|file| has_extension(file, "avdl"))
+        let imports = (files.iter().filter(|file| has_extension(file, "avdl")))
             .flat_map(|file| crate::idl::imports(file, &folders))
             .collect();
         #[cfg(not(feature = "idl"))]
@@ -34,11 +34,7 @@ impl SchemaSet {
 }
 
 /// Reads one file under another `name`. IDL is translated, with its imports looked for in `folders` too.
-pub fn read_schema_file(
-    file: &Path,
-    name: &str,
-    folders: &[PathBuf],
-) -> Result<Source, SchemaError> {
+pub fn read_schema_file(file: &Path, name: &str, folders: &[PathBuf]) -> Result<Source> {
     read(file, name, folders, &SchemaLimits::STORED).map_err(|failure| vec![*failure].into())
 }
 
@@ -48,30 +44,26 @@ fn has_extension(path: &Path, wanted: &str) -> bool {
 
 /// The files among `paths`, and the schema files below the folders, each once. They are sorted,
 /// so the order of `paths` makes no difference.
-pub fn schema_files(
-    paths: impl IntoIterator<Item = impl AsRef<Path>>,
-) -> Result<Vec<PathBuf>, SchemaError> {
-    Ok(all_files(paths)?.into_iter().filter(|file| !is_foreign(file)).collect())
+pub fn schema_files(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<PathBuf>> {
+    Ok(all_files(paths)?.into_iter().filter(|file| !is_protobuf_or_json(file)).collect())
 }
 
 /// As [`schema_files`], for the files that are Protobuf or JSON Schema, and not Avro.
-pub fn foreign_files(
+pub fn protobuf_and_json_files(
     paths: impl IntoIterator<Item = impl AsRef<Path>>,
-) -> Result<Vec<PathBuf>, SchemaError> {
-    Ok(all_files(paths)?.into_iter().filter(|file| is_foreign(file)).collect())
+) -> Result<Vec<PathBuf>> {
+    Ok(all_files(paths)?.into_iter().filter(|file| is_protobuf_or_json(file)).collect())
 }
 
 /// `.json` is also the extension of data and of some Avro schemas, so a JSON Schema must say what it is.
-fn is_foreign(file: &Path) -> bool {
+fn is_protobuf_or_json(file: &Path) -> bool {
     let declares_draft = || fs::read_to_string(file).is_ok_and(|text| text.contains("\"$schema\""));
     has_extension(file, "proto")
         || (has_extension(file, "json")
             && (has_extension(&file.with_extension(""), "schema") || declares_draft()))
 }
 
-fn all_files(
-    paths: impl IntoIterator<Item = impl AsRef<Path>>,
-) -> Result<Vec<PathBuf>, SchemaError> {
+fn all_files(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<PathBuf>> {
     let mut files = all(paths.into_iter().map(|path| files_at(path.as_ref())))?.concat();
     if files.is_empty() {
         let error = Diagnostic::error("no-schemas", "no path was given");
@@ -95,9 +87,7 @@ fn is_hidden(relative: &Path) -> bool {
 }
 
 /// Every value, or every failure.
-fn all<T>(
-    results: impl Iterator<Item = Result<T, Box<Diagnostic>>>,
-) -> Result<Vec<T>, SchemaError> {
+fn all<T>(results: impl Iterator<Item = Result<T, Box<Diagnostic>>>) -> Result<Vec<T>> {
     let mut failures = Vec::new();
     let values = results
         .filter_map(|result| result.map_err(|failure| failures.push(*failure)).ok())
@@ -110,35 +100,25 @@ fn files_at(root: &Path) -> Result<Vec<PathBuf>, Box<Diagnostic>> {
         return Ok(vec![root.to_owned()]);
     }
     let is_hidden = |path: &Path| path.strip_prefix(root).is_ok_and(is_hidden);
-    let is_schema =
-        |path: &Path| path.strip_prefix(root).is_ok_and(is_schema_file) || is_foreign(path);
+    let is_schema = |path: &Path| {
+        path.strip_prefix(root).is_ok_and(is_schema_file) || is_protobuf_or_json(path)
+    };
     let mut files = Vec::new();
-    for entry in WalkDir::new(root)
-        .follow_links(true)
-        .into_iter()
-        .filter_entry(|entry| !is_hidden(entry.path()))
-    {
+    let walk = WalkDir::new(root).follow_links(true).into_iter();
+    // A link that dangles, such as an editor's lock, or one that leads back up.
+    let is_stray = |path: &Path| is_hidden(path) || (path.is_symlink() && !is_schema(path));
+    for entry in walk.filter_entry(|entry| !is_hidden(entry.path())) {
         match entry {
-            Ok(entry) if is_schema(entry.path()) && !entry.file_type().is_dir() => {
-                files.push(entry.into_path())
-            }
-            Ok(_) => {}
-            // A link that dangles, such as an editor's lock, or one that leads back up.
-            Err(error)
-                if error.path().is_some_and(|path| {
-                    is_hidden(path) || (path.is_symlink() && !is_schema(path))
-                }) => {}
+            Ok(entry) if entry.file_type().is_dir() => {}
+            Ok(entry) => files.extend(is_schema(entry.path()).then(|| entry.into_path())),
+            Err(error) if error.path().is_some_and(is_stray) => {}
             Err(error) => return Err(unreadable(root, error)),
         }
     }
     if files.is_empty() {
-        let error = Diagnostic::error(
-            "no-schemas",
-            format!("{} has no .avsc or other schema file", display(root)),
-        );
-        return Err(error
-            .help("put schemas in it, or name a file with another extension by its own path")
-            .into());
+        let message = format!("{} has no .avsc or other schema file", display(root));
+        let help = "put schemas in it, or name a file with another extension by its own path";
+        return Err(Diagnostic::error("no-schemas", message).help(help).into());
     }
     Ok(files)
 }
@@ -153,21 +133,17 @@ fn read(
         return Err(limits.too_large(&display(file)).into());
     }
     if has_extension(file, "avdl") {
-        return Ok(Source::new(
-            format!("{name} as JSON"),
-            &crate::Json::lay_out(&translate(file, folders)?),
-        ));
+        let json = crate::Json::lay_out(&translate(file, folders)?);
+        return Ok(Source::new(format!("{name} as JSON"), &json));
     }
     Ok(Source::new(name, &fs::read_to_string(file).map_err(|cause| unreadable(file, cause))?))
 }
 
 #[cfg(not(feature = "idl"))]
 fn translate(file: &Path, _: &[PathBuf]) -> Result<String, Box<Diagnostic>> {
-    let error = Diagnostic::error(
-        "missing-feature",
-        format!("{} is IDL, which needs the feature `idl`", display(file)),
-    );
-    Err(error.help(r#"in Cargo.toml, give avro-codegen `features = ["idl"]`"#).into())
+    let message = format!("{} is IDL, which needs the feature `idl`", display(file));
+    let help = r#"in Cargo.toml, give avro-codegen `features = ["idl"]`"#;
+    Err(Diagnostic::error("missing-feature", message).help(help).into())
 }
 
 /// The same on every platform, so that the order of files is too.

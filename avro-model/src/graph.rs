@@ -139,12 +139,19 @@ impl Node {
         self.properties.iter().find(|(name, _)| name == key).map(|(_, value)| value)
     }
 
+    /// A union's branches; nothing for other types.
+    pub fn branches(&self) -> &[NodeId] {
+        if let Kind::Union(branches) = &self.kind { branches } else { &[] }
+    }
+
+    /// An enum's symbols; nothing for other types.
+    pub fn symbols(&self) -> &[String] {
+        if let Kind::Enum { symbols, .. } = &self.kind { symbols } else { &[] }
+    }
+
     /// A record's fields; nothing for other types.
     pub fn fields(&self) -> &[Field] {
-        match &self.kind {
-            Kind::Record { fields, .. } => fields,
-            _ => &[],
-        }
+        if let Kind::Record { fields, .. } = &self.kind { fields } else { &[] }
     }
 }
 

@@ -9,6 +9,7 @@
 //! # Ok::<(), avro_model::SchemaError>(())
 //! ```
 
+mod annotation;
 mod compatibility;
 mod components;
 mod defaults;
@@ -16,7 +17,7 @@ mod diagnostic;
 #[cfg(feature = "files")]
 mod files;
 mod fingerprint;
-pub mod fixpoint;
+mod fixpoint;
 mod graph;
 #[cfg(feature = "idl")]
 mod idl;
@@ -27,27 +28,39 @@ mod name;
 mod outline;
 mod parse;
 mod print;
-pub mod resolution;
+mod resolution;
 #[cfg(feature = "rust")]
-#[doc(hidden)]
-pub mod rust;
+#[allow(missing_docs)]
+mod rust;
 mod schema;
 mod source;
 mod suggest;
 
 pub use compatibility::{Level, UnknownLevel};
-pub use diagnostic::{Diagnostic, SchemaError, Severity, as_plain_text};
-#[cfg(feature = "files")]
-pub use files::{foreign_files, is_schema_file, read_schema_file, schema_files};
-pub use fingerprint::crc64_avro;
+pub use diagnostic::{Diagnostic, SchemaError, Severity};
 pub use graph::{Field, FieldDefault, Graph, Kind, Named, Node, NodeId};
-pub use json::{Json, is_invisible};
+pub use json::Json;
 pub use logical::{Logical, TimeUnit};
 pub use name::Name;
-#[doc(hidden)]
-pub use outline::{Outline, Outlines};
 pub use parse::SchemaLimits;
 pub use resolution::{Class, Direction, Finding, Rule};
 pub use schema::{Schema, SchemaSet};
 pub use source::{Location, Source};
-pub use suggest::closest;
+use suggest::closest;
+
+/// What this project's other crates call. It changes in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::diagnostic::{as_plain_text, is_invisible};
+    #[cfg(feature = "files")]
+    pub use crate::files::{
+        is_schema_file, protobuf_and_json_files, read_schema_file, schema_files,
+    };
+    pub use crate::fingerprint::crc64_avro;
+    pub use crate::fixpoint::{Holds, Solution, solve};
+    pub use crate::outline::{Outline, Outlines};
+    pub use crate::resolution::*;
+    #[cfg(feature = "rust")]
+    pub use crate::rust::*;
+    pub use crate::suggest::{closest, guess};
+}

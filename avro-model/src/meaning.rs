@@ -145,37 +145,6 @@ impl Sense {
     }
 }
 
-/// The unit that a word of a type's name states, as in `timestamp_secs` or `MicroDuration`.
-pub(crate) fn unit_in(name: &str) -> Option<&'static str> {
-    const UNITS: [&[&str]; 11] = [
-        &["picosecond", "pico", "ps"],
-        &["nanosecond", "nano", "nsec", "ns"],
-        &["microsecond", "micro", "usec", "us"],
-        &["millisecond", "milli", "msec", "ms"],
-        &["second", "sec", "s"],
-        &["minute", "min"],
-        &["hour"],
-        &["day"],
-        &["week"],
-        &["month"],
-        &["cent"],
-    ];
-    let (mut words, mut follows_lower_case) = (String::new(), false);
-    for letter in name.chars() {
-        words.extend((follows_lower_case && letter.is_uppercase()).then_some(' '));
-        words.push(if letter.is_alphabetic() { letter.to_ascii_lowercase() } else { ' ' });
-        follows_lower_case = letter.is_lowercase();
-    }
-    words.split(' ').find_map(|word| {
-        let singular = word.strip_suffix('s').unwrap_or(word);
-        let unit = UNITS.iter().find(|names| names.contains(&word) || names.contains(&singular));
-        // As in `epochmillis`. Shorter names also end words that are no unit.
-        let is_ending = |name: &&str| name.len() >= "nano".len() && singular.ends_with(name);
-        let of_seconds = UNITS.iter().filter(|names| names[0].ends_with("second"));
-        Some(unit.or_else(|| of_seconds.clone().find(|names| names[..2].iter().any(is_ending)))?[0])
-    })
-}
-
 /// Also under a key such as `logical_type`, if the right one is not there.
 fn get<'p>(properties: &'p Properties, key: &str) -> Option<&'p Json> {
     let is_near = |name: &str| {

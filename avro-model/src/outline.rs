@@ -4,8 +4,9 @@
 use std::collections::HashMap;
 
 use crate::components::components;
+use crate::fingerprint::crc64_avro;
 use crate::print::{Style, print};
-use crate::{Graph, Kind, Logical, NodeId, crc64_avro};
+use crate::{Graph, Kind, Logical, NodeId};
 
 /// A type's structure and logical types, as hashes.
 #[derive(Clone, Copy, Debug)]

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::fingerprint::crc64_avro;
 use crate::print::{Style, print, print_after};
-use crate::{Diagnostic, Graph, Name, NodeId, SchemaError, SchemaLimits, Source};
+use crate::{Diagnostic, Graph, Name, NodeId, Source};
 
 /// One Avro schema with every type that it refers to. Cloning is cheap.
 ///
@@ -22,18 +22,6 @@ pub struct Schema {
 }
 
 impl Schema {
-    /// Parses a self-contained schema as leniently as registries store them: comments, odd names
-    /// and invalid defaults are accepted. [`SchemaSet`] reports those, and takes references.
-    pub fn parse(json: &str) -> Result<Self, SchemaError> {
-        Self::parse_with(json, &SchemaLimits::default())
-    }
-
-    /// As [`Schema::parse`], under other limits.
-    pub fn parse_with(json: &str, limits: &SchemaLimits) -> Result<Self, SchemaError> {
-        let set = SchemaSet::parse_with([Source::new("schema", json)], limits)?;
-        Ok(set.schema(set.roots[0]))
-    }
-
     /// The schema as compact JSON, with its docs, defaults, aliases and properties. Each named
     /// type is defined at its first use.
     pub fn to_json(&self) -> String {
@@ -124,19 +112,6 @@ pub struct SchemaSet {
 }
 
 impl SchemaSet {
-    /// Parses and links the sources. Of equal definitions of one name, the first is kept.
-    pub fn parse(sources: impl IntoIterator<Item = Source>) -> Result<Self, SchemaError> {
-        Self::parse_with(sources, &SchemaLimits::default())
-    }
-
-    /// As [`SchemaSet::parse`], under other limits.
-    pub fn parse_with(
-        sources: impl IntoIterator<Item = Source>,
-        limits: &SchemaLimits,
-    ) -> Result<Self, SchemaError> {
-        crate::parse::parse(sources.into_iter().map(Arc::new).collect(), limits)
-    }
-
     /// Every type in the set.
     pub fn graph(&self) -> &Graph {
         &self.graph

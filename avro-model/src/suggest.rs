@@ -20,3 +20,8 @@ pub fn closest<'c>(typed: &str, candidates: impl IntoIterator<Item = &'c str>) -
 fn folded(name: &str) -> String {
     name.replace(['_', '-'], "").to_lowercase()
 }
+
+/// A remedy that names the [`closest`] of the `known` names, or else says `otherwise`.
+pub fn guess<'k>(typed: &str, known: impl IntoIterator<Item = &'k str>, otherwise: &str) -> String {
+    closest(typed, known).map_or(otherwise.into(), |near| format!("did you mean `{near}`?"))
+}

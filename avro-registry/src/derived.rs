@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use avro_model::{Diagnostic, Json, Schema, SchemaLimits, SchemaSet, Source, closest};
-
-use crate::error::Result;
-use crate::{Check, Contract, Outcome, Report, SubjectSchema, write_atomically};
+use avro_contract::__private::{
+    Check, Contract, Outcome, Report, UNKNOWN_SUBJECT, write_atomically,
+};
+use avro_contract::Result;
+use avro_model::__private::guess;
+use avro_model::{Diagnostic, Json, Schema, SchemaLimits, SchemaSet, Source};
 
 const RECORD_VARIABLE: &str = "AVRO_SNAPSHOT";
 
@@ -43,11 +45,8 @@ pub fn assert_contract_with_registry(subject: &str, schema: &Schema) {
             Diagnostic::error("no-registry", format!("{} is not set", ClientConfig::URL_VARIABLE))
         };
         let registry = BlockingClient::new(ClientConfig::from_env()?.ok_or_else(unnamed)?)?;
-        Ok(check.against_registry(
-            &registry,
-            &registry.fetch(&[subject])?,
-            contract.load_lock()?.as_ref(),
-        ))
+        let (live, lock) = (registry.fetch(&[subject])?, contract.load_lock()?);
+        Ok(check.against_registry(Some(&registry), &live, lock.as_ref()))
     }));
 }
 
@@ -75,25 +74,20 @@ fn check(
     judge: impl FnOnce(&Contract, Check<'_>) -> Result<Report>,
 ) -> Result<Report> {
     let contract = Contract::load(&crate_root())?;
-    let subject = contract.as_ref().and_then(|contract| contract.subject(name)).cloned();
-    let near = contract
-        .as_ref()
-        .and_then(|contract| closest(name, contract.subject_names()))
-        .map(|near| format!("did you mean `{near}`?"));
-    let (Some(contract), Some(subject)) = (contract, subject) else {
-        let error =
-            Diagnostic::error(Check::UNKNOWN_SUBJECT, format!("avro.toml has no subject `{name}`"));
-        return Err(error
-            .help(near.unwrap_or_else(|| {
-                format!("under [subjects], add {name:?} = {{ derived = true }}")
-            }))
+    let subject = contract.as_ref().and_then(|contract| contract.subject(name));
+    let (Some(contract), Some(subject)) = (&contract, subject) else {
+        let known = contract.iter().flat_map(Contract::subject_names);
+        let add = format!("under [subjects], add {name:?} = {{ derived = true }}");
+        let message = format!("avro.toml has no subject `{name}`");
+        return Err(Diagnostic::error(UNKNOWN_SUBJECT, message)
+            .help(guess(name, known, &add))
             .into());
     };
     // Laid out, so that a finding shows the field's own line.
     let source = Source::new("derived schema", &Json::lay_out(&schema.to_json()));
     let schemas = SchemaSet::parse_with([source], &SchemaLimits::STORED)?;
-    let schema = SubjectSchema::Avro(schemas.schema(schemas.roots()[0]));
-    judge(&contract, Check::new(&contract, &schemas).only(&subject, &schema))
+    let schema = schemas.schema(schemas.roots()[0]).into();
+    judge(contract, Check::new(contract, &schemas).only(subject, &schema))
 }
 
 fn record(contract: &Contract, check: Check<'_>) -> Result<Report> {

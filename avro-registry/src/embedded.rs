@@ -2,10 +2,12 @@
 
 use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 
+use avro_contract::Result;
 use avro_model::{Class, Level, Schema};
 
-use crate::error::Result;
-use crate::{Error, ErrorKind, Format, Lock, Origin, RawSchema, Registry, RegistryName, Version};
+use crate::{
+    Error, ErrorKind, Lock, Origin, RawSchema, Registry, RegistryName, SubjectSchema, Version,
+};
 
 /// A registry in memory, which needs no server. It starts empty, or from a [`Lock`].
 ///
@@ -87,25 +89,21 @@ fn not_found(what: String) -> Error {
 
 fn objections(lock: &Lock, subject: &str, schema: &RawSchema) -> Result<Vec<String>> {
     let level = lock.history(subject).map_or(Ok(Level::None), |_| level_of(lock, subject))?;
-    if schema.format != Format::Avro {
-        let unjudged = || {
-            Error::new(
-                ErrorKind::Refused,
-                format!("only a server can judge a second version of {subject}, which is not Avro"),
-            )
-        };
-        return if level == Level::None { Ok(Vec::new()) } else { Err(unjudged()) };
+    let new = SubjectSchema::parse(schema, "the new schema", |reference| lock.referred(reference))?;
+    if !new.can_judge() && level != Level::None {
+        let message =
+            format!("only a server can judge a second version of {subject}, which is not Avro");
+        return Err(Error::new(ErrorKind::Refused, message));
     }
-    let versions = lock.parse_versions(subject, level.is_transitive())?;
-    let findings = level.check(
-        &lock.parse(schema, "the new schema")?,
-        versions.iter().map(|(number, schema)| (*number, schema)),
-    );
-    Ok(findings
-        .iter()
-        .filter(|finding| finding.class != Class::Warning)
-        .map(ToString::to_string)
-        .collect())
+    let mut objections = Vec::new();
+    let count = if level == Level::None { 0 } else { level.reach() };
+    for version in lock.versions(subject).iter().rev().take(count) {
+        for mut finding in new.judge(&*lock.parse_version(subject, version)?, level)? {
+            finding.version = Some(version.number);
+            objections.extend((finding.class != Class::Warning).then(|| finding.to_string()));
+        }
+    }
+    Ok(objections)
 }
 
 impl Registry for Embedded {

@@ -1,10 +1,7 @@
-//! Subjects and their versions, from a Schema Registry or from `avro.lock`, and the check of a
-//! crate's schemas against them.
+//! Talking to a Schema Registry, or to a lock in its place.
 //!
-//! - [`Registry`] is the interface. [`Embedded`] serves it from a [`Lock`], and with the feature
-//!   `http`, `BlockingClient` serves it from a server. `Client` is the same for async code.
-//! - [`Contract`] is `avro.toml`, and [`Check`] judges it. Registries disagree about their
-//!   compatibility endpoints, so the verdict is always reached here, on a copy of the history.
+//! [`Registry`] is the interface. [`Embedded`] serves it from a [`Lock`], and with the feature
+//! `http`, `BlockingClient` serves it from a server. `Client` is the same for async code.
 //!
 //! ```
 //! use avro_registry::{Embedded, ErrorKind, RawSchema, Registry};
@@ -16,33 +13,22 @@
 //! # Ok::<(), avro_registry::Error>(())
 //! ```
 
-mod check;
-mod contract;
 mod derived;
 mod embedded;
-mod error;
-mod foreign;
 #[cfg(feature = "http")]
 mod http;
-mod lock;
 mod registry;
-mod rules;
-mod table;
+mod source;
 
-pub use avro_model::{Json, Level};
-pub use check::{Check, Committed, Outcome, Problem, Report, Status, Verdict, diff};
-pub use contract::{Contract, Role, Subject, SubjectSchema, Waiver};
+pub use avro_contract::{
+    Error, ErrorKind, Format, Group, History, Json, Level, Lock, Origin, RawSchema, Reference,
+    RegistryName, SubjectSchema, Version,
+};
 #[cfg(feature = "http")]
 pub use derived::assert_contract_with_registry;
 pub use derived::{assert_contract, export_schema};
 pub use embedded::Embedded;
-pub use error::{Error, ErrorKind};
-#[cfg(feature = "protobuf")]
-#[doc(hidden)]
-pub use foreign::protobuf;
-pub use foreign::{ForeignFile, ForeignSchema, Referent};
 #[cfg(feature = "http")]
 pub use http::{BlockingClient, Client, ClientConfig};
-pub use lock::{Group, History, Lock, Origin, RegistryName, write_atomically};
-pub use registry::{ApicurioId, Format, RawSchema, Reference, Registry, Version};
-pub use rules::Access;
+pub use registry::{ApicurioId, Registry};
+pub use source::{Answer, AsyncSchemaSource, Id, SchemaSource};

@@ -24,6 +24,8 @@ fn format_1_opens_whole_and_is_written_back_as_format_2() {
     assert!(
         lock.parse_version("orders-value", &orders.versions[0])
             .unwrap()
+            .avro()
+            .unwrap()
             .canonical_form()
             .contains("cents")
     );

@@ -15,35 +15,11 @@
 //! # Ok::<(), avro_wire::Error>(())
 //! ```
 
-mod adapter;
-#[cfg(feature = "apache-avro")]
-pub mod apache;
-mod codec;
-pub mod confluent;
-pub mod container;
-mod decoder;
-mod describe;
-mod encoder;
-mod error;
-mod features;
-pub mod foreign;
-pub mod form;
-pub mod json;
-mod limits;
-mod link;
-mod planned;
-#[allow(unsafe_code)]
-mod raw;
-mod resolver;
-mod serde_impls;
-pub mod single_object;
-mod skip;
-mod time;
-mod traits;
-mod types;
-mod varint;
+mod framing;
+mod generic;
+mod primitives;
+mod typed;
 
-pub use adapter::{Adapter, AdapterError};
 #[cfg(feature = "apache-avro")]
 pub use apache_avro;
 pub use avro_derive::AvroSchema;
@@ -55,15 +31,18 @@ pub use bon;
 pub use bytes;
 #[cfg(feature = "chrono")]
 pub use chrono;
-pub use error::{Error, ErrorKind};
-pub use limits::Limits;
-pub use resolver::{ResolveError, Resolver};
+pub use framing::{confluent, container, single_object};
+pub use generic::json;
+pub use primitives::logical::duration::Duration;
+pub use primitives::logical::time::*;
+pub use primitives::{Error, ErrorKind, Limits, ResolveError};
 pub use rust_decimal::{self, Decimal};
-pub use time::{
-    Date, Duration, LocalTimestampMicros, LocalTimestampMillis, LocalTimestampNanos, TimeMicros,
-    TimeMillis, TimestampMicros, TimestampMillis, TimestampNanos,
-};
-pub use traits::{Avro, AvroSchema, FromAvro, ToAvro};
+pub use typed::adapter::{Adapter, AdapterError};
+#[cfg(feature = "apache-avro")]
+pub use typed::apache;
+pub use typed::form;
+pub use typed::resolver::Resolver;
+pub use typed::traits::{Avro, AvroSchema, FromAvro, ToAvro};
 pub use uuid::{self, Uuid};
 pub use {jiff, serde};
 
@@ -72,37 +51,39 @@ pub mod prelude {
     pub use crate::{Avro, AvroSchema, FromAvro, ToAvro};
 }
 
-/// What emitted code calls. It changes in any release, together with `avro-derive`.
+/// What emitted code and this project's other crates call. It changes in any release, together with `avro-derive`.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::adapter::{read_wire, to_wire};
-    pub use crate::codec::{
+    pub use crate::framing::hints::{OTHER_FRAMINGS, ZERO_ID_HINT};
+    pub use crate::primitives::extent::Extent;
+    pub use crate::primitives::varint::remove_number;
+    pub use crate::primitives::{Decoder, Encoder, Result, no_value, with_scratch};
+    pub use crate::typed::adapter::{read_wire, to_wire};
+    pub use crate::typed::codec::{
         Decode, Direct, Encode, Pointers, Reading, Viewed, blank, blank_pointers, decode_default,
-        encode_default, from_view, no_value,
+        encode_default, from_view,
     };
-    pub use crate::decoder::Decoder;
-    pub use crate::describe::{Definitions, DerivedField, Describe, Head, annotate};
-    pub use crate::encoder::Encoder;
-    pub use crate::error::Result;
-    pub use crate::link::{generic_schema_of, schema_of};
-    pub use crate::planned::Planned;
-    pub use crate::serde_impls::enumeration::{deserialize_symbol, serialize_symbol};
-    pub use crate::serde_impls::record::{DeserializeRecord, deserialize_record, fill};
-    pub use crate::serde_impls::union::{
+    pub use crate::typed::describe::{Definitions, DerivedField, Describe, Head, annotate};
+    pub use crate::typed::link::{generic_schema_of, schema_of};
+    pub use crate::typed::planned::Planned;
+    pub use crate::typed::registrable::{JsonSchemaType, ProtoFile, ProtobufMessage};
+    pub use crate::typed::serde_impls::enumeration::{deserialize_symbol, serialize_symbol};
+    pub use crate::typed::serde_impls::record::{DeserializeRecord, deserialize_record, fill};
+    pub use crate::typed::serde_impls::union::{
         DeserializeUnion, UnionShape, deserialize_branch, deserialize_union, serialize_branch,
         serialize_null,
     };
-    pub use crate::serde_impls::{As, DeserializeAs, Foreign, SerializeAs};
-    pub use crate::skip::Extent;
-    pub use crate::traits::with_scratch;
-    pub use crate::types::enumeration::{Enumeration, adapt_symbol, parse_symbol, read_symbol};
-    pub use crate::types::pointer::Lent;
-    pub use crate::types::record::{
+    pub use crate::typed::serde_impls::{As, DeserializeAs, Foreign, SerializeAs};
+    pub use crate::typed::types::enumeration::{
+        Enumeration, adapt_symbol, parse_symbol, read_symbol,
+    };
+    pub use crate::typed::types::pointer::Lent;
+    pub use crate::typed::types::record::{
         Apart, FieldReading, Record, adapt_record, default_record, read_record, write_field,
         write_field_apart,
     };
-    pub use crate::types::union::{adapt_union, cheapest_branch, read_union, switch_branch};
-    pub use avro_model::Outline;
+    pub use crate::typed::types::union::{adapt_union, cheapest_branch, read_union, switch_branch};
+    pub use avro_model::__private::Outline;
 }
 
 /// Includes the code that `avro-codegen` wrote from build.rs, in any module.

@@ -5,8 +5,9 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use avro_contract::__private::{Check, Contract, Outcome};
 use avro_model::SchemaLimits;
-use avro_registry::{BlockingClient, Check, ClientConfig, Contract, Lock, Outcome, Registry};
+use avro_registry::{BlockingClient, ClientConfig, Lock, Registry};
 use registry_double::{Double, Product};
 
 use crate::race::Race;

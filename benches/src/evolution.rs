@@ -1,6 +1,6 @@
 //! Reading another version of a schema, and planning that.
 
-use avro_model::resolution::Plan;
+use avro_model::__private::Plan;
 use avro_wire::prelude::*;
 use avro_wire::{Resolver, Schema};
 use serde::Serialize;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use avro_wire::foreign::{ProtoFile, ProtobufMessage};
+use avro_wire::__private::{ProtoFile, ProtobufMessage};
 use prost::Message;
 use serde::{Deserialize, Deserializer};
 

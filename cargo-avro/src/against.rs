@@ -3,16 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
+use avro_contract::__private::{Check, Contract, Outcome, Problem, Report, Status};
 use avro_model::SchemaSet;
-use avro_registry::{Check, Contract, Level, Outcome, Problem, Report, Status};
+use avro_registry::Level;
 
 use crate::arguments::Scope;
 use crate::base::Base;
 use crate::check::require_work;
+use crate::failure::{Result, failure};
 use crate::git::Repository;
 use crate::recall::Surroundings;
 use crate::workspace::each;
-use crate::{Result, failure};
 
 pub fn against_commit(scope: &Scope, reference: &str) -> Result<Report> {
     let (contracts, folders) = (scope.any_contracts()?, scope.folders()?);
@@ -114,7 +115,7 @@ fn diff_folders(
             return Err(old.broken.clone().into());
         }
         let new = SchemaSet::load([folder.join(Contract::DEFAULT_SCHEMAS)], &scope.limits.get())?;
-        report.extend(avro_registry::diff(&old.schemas, &new, Level::default()));
+        report.extend(avro_contract::__private::diff(&old.schemas, &new, Level::default()));
     }
     Ok(report)
 }

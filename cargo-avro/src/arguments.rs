@@ -6,8 +6,8 @@ use avro_registry::{BlockingClient, ClientConfig, Level};
 use avro_wire::container::Codec;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::failure::{Result, failure};
 use crate::limits::{TextLimits, ValueLimits};
-use crate::{Result, failure};
 
 /// Check, pull and register Apache Avro schemas.
 #[derive(Parser)]

@@ -4,14 +4,14 @@ use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use avro_model::{
-    Diagnostic, SchemaLimits, SchemaSet, Source, is_schema_file, read_schema_file, schema_files,
-};
-use avro_registry::{Committed, Contract, Lock};
+use avro_contract::__private::{Committed, Contract};
+use avro_model::__private::{is_schema_file, read_schema_file, schema_files};
+use avro_model::{Diagnostic, SchemaLimits, SchemaSet, Source};
+use avro_registry::Lock;
 use tempfile::TempDir;
 
+use crate::failure::{Result, failure};
 use crate::git::{Found, Tree};
-use crate::{Result, failure};
 
 /// A commit's crates. Schemas are read from copies on disk, where imports find each other.
 pub struct Base<'r> {
@@ -172,11 +172,11 @@ fn without_broken_files(
 }
 
 fn is_schema(file: &Path) -> bool {
-    let is_foreign =
+    let has_extension =
         |extension: &str| file.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
     is_schema_file(Path::new(file.file_name().unwrap_or_default()))
-        || is_foreign("proto")
-        || is_foreign("json")
+        || has_extension("proto")
+        || has_extension("json")
 }
 
 /// Without `.` and `..`; `None` if it leads out of the repository.

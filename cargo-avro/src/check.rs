@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 
-use avro_registry::{Check, Contract, Lock, Outcome, Report, Role, Status, Subject};
+use avro_contract::__private::{Check, Contract, Outcome, Report, Role, Status, Subject};
+use avro_registry::Lock;
 
 use crate::arguments::{Scope, connect};
+use crate::failure::{Result, failure};
 use crate::output::Output;
 use crate::recall::Surroundings;
 use crate::workspace::{each, fetch, save_lock};
-use crate::{Result, failure};
 
 pub fn against_lock(scope: &Scope) -> Result<Report> {
     let (contracts, around) = (scope.contracts()?, Surroundings::of(scope)?);
@@ -35,7 +36,7 @@ pub fn against_registry(scope: &Scope, url: Option<&str>, output: &Output) -> Re
     let (live, around) = (fetch(&registry, &contracts, &[], output)?, Surroundings::of(scope)?);
     require_work(each(&contracts, |contract| {
         let (schemas, lock) = (scope.schemas_of(contract)?, around.recall_moved(contract)?.lock);
-        Ok(Check::new(contract, &schemas).against_registry(&registry, &live, Some(&lock)))
+        Ok(Check::new(contract, &schemas).against_registry(Some(&registry), &live, Some(&lock)))
     }))
 }
 

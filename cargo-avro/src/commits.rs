@@ -3,11 +3,12 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use avro_registry::{Check, Contract, Lock, Subject};
+use avro_contract::__private::{Check, Contract, Subject};
+use avro_registry::Lock;
 
 use crate::base::Base;
+use crate::failure::{Result, failure};
 use crate::git::{Repository, real};
-use crate::{Result, failure};
 
 pub struct Commits {
     /// Each valid contract that a commit wrote, with that commit, oldest first.

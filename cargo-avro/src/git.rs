@@ -10,7 +10,7 @@ use std::{env, fs};
 
 use avro_model::Source;
 
-use crate::{Result, failure};
+use crate::failure::{Result, failure};
 
 /// Links can lead in a circle. This is where Linux gives up too.
 const MOST_LINKS: usize = 40;

@@ -2,24 +2,22 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use avro_model::{Name, SchemaLimits, SchemaSet, schema_files};
-use avro_registry::{Contract, Report, write_atomically};
+use avro_contract::__private::{Contract, Report, write_atomically};
+use avro_model::__private::schema_files;
+use avro_model::{Name, SchemaLimits, SchemaSet};
 use heck::ToKebabCase;
 use toml_writer::{ToTomlKey, ToTomlValue};
 
+use crate::failure::{Result, failure};
 use crate::output::Output;
 use crate::workspace::{nearest_crate, wake_build};
-use crate::{Result, failure};
 
 pub fn init(schemas: &[String], limits: &SchemaLimits, output: &mut Output) -> Result<Report> {
     let root = nearest_crate();
     let path = root.join(Contract::FILE);
     if path.exists() {
-        return Err(failure(
-            "file-exists",
-            format!("{} exists already", path.display()),
-            "edit it, or delete it first",
-        ));
+        let message = format!("{} exists already", path.display());
+        return Err(failure("file-exists", message, "edit it, or delete it first"));
     }
     // A crate that starts by pulling has no schemas yet.
     let set = match schema_files(schemas.iter().map(|path| root.join(path))) {
@@ -28,20 +26,12 @@ pub fn init(schemas: &[String], limits: &SchemaLimits, output: &mut Output) -> R
     };
     let mut subjects = BTreeMap::new();
     for name in outermost_types(&set) {
-        let topic =
-            [name.simple(), name.full()].map(|name| format!("{}-value", name.to_kebab_case()));
-        subjects.insert(
-            topic
-                .into_iter()
-                .find(|subject| !subjects.contains_key(subject))
-                .unwrap_or(name.to_string()),
-            name.full(),
-        );
+        let choices = [name.simple(), name.full()].map(|it| it.to_kebab_case() + "-value");
+        let free = choices.into_iter().find(|subject| !subjects.contains_key(subject));
+        subjects.insert(free.unwrap_or(name.to_string()), name.full().to_toml_value());
     }
-    let subjects: String = subjects
-        .iter()
-        .map(|(subject, name)| format!("{} = {}\n", subject.to_toml_key(), name.to_toml_value()))
-        .collect();
+    let line = |(subject, name): (String, String)| format!("{} = {name}\n", subject.to_toml_key());
+    let subjects = String::from_iter(subjects.into_iter().map(line));
     let text = format!(
         "# Which types travel under which subjects. build.rs and `cargo avro` check \
          them.\nschemas = {}\n\n[subjects]\n# A subject is usually its topic's name and `-value`. \
@@ -63,12 +53,8 @@ pub fn init(schemas: &[String], limits: &SchemaLimits, output: &mut Output) -> R
     } else {
         "check the subjects' names"
     };
-    output.action(
-        "Next",
-        &format!(
-            "{edit}; then run `cargo avro pull`, or without a registry, `cargo avro snapshot`"
-        ),
-    );
+    let fill = "run `cargo avro pull`, or without a registry, `cargo avro snapshot`";
+    output.action("Next", &format!("{edit}; then {fill}"));
     Ok(Report::default())
 }
 
@@ -77,12 +63,8 @@ fn outermost_types(schemas: &SchemaSet) -> Vec<&Name> {
     let graph = schemas.graph();
     let inside = |root| graph.reachable([root]).into_iter().filter(move |id| *id != root);
     let held: HashSet<_> = schemas.roots().iter().copied().flat_map(inside).collect();
-    let mut names: Vec<_> = schemas
-        .roots()
-        .iter()
-        .filter(|root| !held.contains(root))
-        .filter_map(|root| graph[*root].name())
-        .collect();
+    let outermost = schemas.roots().iter().filter(|root| !held.contains(root));
+    let mut names = Vec::from_iter(outermost.filter_map(|root| graph[*root].name()));
     names.sort();
     names.dedup();
     names

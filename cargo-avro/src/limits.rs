@@ -4,7 +4,7 @@ use avro_model::SchemaLimits;
 use avro_wire::Limits;
 use clap::Args;
 
-use crate::{Result, failure};
+use crate::failure::{Result, failure};
 
 /// What the libraries' errors call each limit, and what the command line does.
 const OPTIONS: [(&str, &str); 6] = [

@@ -6,6 +6,7 @@ mod base;
 mod check;
 mod commits;
 mod data;
+mod failure;
 mod git;
 mod init;
 mod limits;
@@ -20,13 +21,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use arguments::{Arguments, Command};
-use avro_model::{Diagnostic, SchemaLimits, SchemaSet};
-use avro_registry::{Error, Outcome, Problem, Report};
+use avro_contract::__private::{Outcome, Problem, Report};
+use avro_model::{SchemaLimits, SchemaSet};
+use avro_registry::Error;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
+use failure::Result;
 use output::Output;
-
-type Result<T> = std::result::Result<T, Error>;
 
 fn main() -> ExitCode {
     // Cargo passes its subcommand's name first.
@@ -71,7 +72,7 @@ fn run(command: Command, output: &mut Output) -> Result<Report> {
         Command::Check { scope, .. } => check::against_lock(&scope),
         Command::Diff { old, new, level, limits } => {
             let load = |path| SchemaSet::load([path], &limits.get());
-            Ok(avro_registry::diff(&load(old)?, &load(new)?, level))
+            Ok(avro_contract::__private::diff(&load(old)?, &load(new)?, level))
         }
         Command::Pull(request) => pull::pull(&request, output),
         Command::Snapshot { scope } => check::snapshot(&scope, output),
@@ -100,9 +101,4 @@ fn generate(
     let generated = generated.map_err(|error| error.diagnostics().to_vec())?;
     output.data(generated.code())?;
     Ok(Error::from(generated.warnings().to_vec()).into())
-}
-
-/// An error without a place in a file.
-fn failure(code: &'static str, message: impl Into<String>, help: impl Into<String>) -> Error {
-    Diagnostic::error(code, message).help(help).into()
 }

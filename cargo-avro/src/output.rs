@@ -4,12 +4,13 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use anstream::{AutoStream, ColorChoice};
-use avro_model::{Diagnostic, Severity, as_plain_text, is_invisible};
-use avro_registry::{Outcome, Problem, Report, Status, Verdict};
+use avro_contract::__private::{Outcome, Problem, Report, Status, Verdict};
+use avro_model::__private::{as_plain_text, is_invisible};
+use avro_model::{Diagnostic, Severity};
 use serde_json::{Value, json};
 
 use crate::arguments::Format;
-use crate::{Result, failure};
+use crate::failure::{Result, failure};
 
 pub struct Output {
     format: Format,

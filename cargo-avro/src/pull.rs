@@ -4,27 +4,22 @@ use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use avro_model::{
-    Diagnostic, Json, Schema, SchemaLimits, SchemaSet, Source, closest, read_schema_file,
-    schema_files,
+use avro_contract::__private::{
+    Check, Contract, Report, Subject, UNKNOWN_SUBJECT, write_atomically,
 };
-use avro_registry::{
-    BlockingClient, Check, Contract, Format, Lock, Origin, RawSchema, Registry, Report, Subject,
-    write_atomically,
-};
+use avro_model::__private::{guess, read_schema_file, schema_files};
+use avro_model::{Json, Schema, SchemaLimits, SchemaSet, Source};
+use avro_registry::{BlockingClient, Format, Lock, Origin, RawSchema, Registry};
 
 use crate::arguments::{Pull, connect};
+use crate::failure::{Result, failure};
 use crate::output::Output;
 use crate::recall::{Recalled, Surroundings};
 use crate::workspace::{fetch, nearest_crate, save_lock};
-use crate::{Result, failure};
 
 pub fn pull(request: &Pull, output: &mut Output) -> Result<Report> {
-    let contracts = if request.subjects.is_empty() {
-        request.scope.contracts()?
-    } else {
-        request.scope.any_contracts()?
-    };
+    let (scope, is_named) = (&request.scope, !request.subjects.is_empty());
+    let contracts = if is_named { scope.any_contracts()? } else { scope.contracts()? };
     let registry = connect(request.registry.clone().flatten().as_deref())?;
     let live = fetch(&registry, &contracts, &request.subjects, output)?;
     let (around, mut locks) = (Surroundings::of(&request.scope)?, Vec::new());
@@ -39,18 +34,12 @@ pub fn pull(request: &Pull, output: &mut Output) -> Result<Report> {
     for subject in &request.subjects {
         if live.history(subject).is_none() {
             let known = registry.subjects().unwrap_or_default();
-            let help = closest(subject, known.iter().map(String::as_str))
-                .map_or("check the name".into(), |near| format!("did you mean `{near}`?"));
-            return Err(failure(
-                "unknown-subject",
-                format!("the registry has no subject `{subject}`"),
-                help,
-            ));
+            let help = guess(subject, known.iter().map(String::as_str), "check the name");
+            let message = format!("the registry has no subject `{subject}`");
+            return Err(failure(UNKNOWN_SUBJECT, message, help));
         }
-        let owner = contracts
-            .iter()
-            .find(|contract| contracts.len() == 1 || contract.subject(subject).is_some());
-        files.add(subject, owner)?;
+        let owns = |each: &&Contract| contracts.len() == 1 || each.subject(subject).is_some();
+        files.add(subject, contracts.iter().find(owns))?;
     }
     for contract in &contracts {
         for subject in without_type(contract) {
@@ -93,15 +82,11 @@ fn next_lock(
     {
         let message =
             format!("{} has the ids of {from}, and this is {to}", contract.lock_path().display());
-        return Err(failure(
-            "other-registry",
-            message,
-            "pull from that registry, or pass `--force` to replace all that came from it",
-        ));
+        let help = "pull from that registry, or pass `--force` to replace all that came from it";
+        return Err(failure("other-registry", message, help));
     }
-    for (subject, history) in
-        old.subjects().filter_map(|subject| Some((subject, old.history(subject)?)))
-    {
+    for subject in old.subjects() {
+        let Some(history) = old.history(subject) else { continue };
         let is_snapshot = history.origin == Origin::Snapshot;
         if let Some(pulled) =
             lock.history_mut(subject).filter(|pulled| pulled.versions == history.versions)
@@ -114,37 +99,28 @@ fn next_lock(
                 _ => {}
             }
         } else if is_snapshot && !force {
-            let registered = lock.parse_versions(subject, true)?;
-            let recorded = old.parse_versions(subject, true)?;
-            if let Some((number, _)) = recorded.iter().find(|(_, schema)| {
-                !registered.iter().any(|(_, other)| other.resolves_like(schema))
-            }) {
+            for version in old.versions(subject) {
+                let recorded = old.parse_version(subject, version)?;
+                if lock.newest(subject, |registered| recorded.is(&**registered))?.is_some() {
+                    continue;
+                }
+                let number = version.number;
                 let message = format!(
-                    "the registry lacks version {number} of {subject}, which only a snapshot in \
-                     the lock records"
+                    "the registry lacks version {number} of {subject}, which only a snapshot in the lock records"
                 );
-                return Err(failure(
-                    "history-lost",
-                    message,
-                    "register that schema too, or pass `--force` to drop it",
-                ));
+                let help = "register that schema too, or pass `--force` to drop it";
+                return Err(failure("history-lost", message, help));
             }
         }
     }
-    let missing: Vec<_> = contract
-        .subjects
-        .iter()
-        .filter(|subject| !subject.is_new && lock.history(&subject.name).is_none())
-        .collect();
+    let is_missing = |each: &&Subject| !each.is_new && lock.history(&each.name).is_none();
+    let missing = Vec::from_iter(contract.subjects.iter().filter(is_missing));
     if missing.is_empty() {
         return Ok(lock);
     }
     let known = registry.subjects().unwrap_or_default();
-    let errors: Vec<Diagnostic> = missing
-        .iter()
-        .map(|subject| subject.unknown("the registry", known.iter().map(String::as_str), ""))
-        .collect();
-    Err(errors.into())
+    let error = |each: &Subject| each.unknown("the registry", known.iter().map(String::as_str), "");
+    Err(Vec::from_iter(missing.into_iter().map(error)).into())
 }
 
 /// The subjects whose types no schema file defines yet. Files that do not parse may define any.
@@ -156,7 +132,7 @@ fn without_type(contract: &Contract) -> Vec<&Subject> {
     };
     let lacking = contract.subjects.iter().filter(|subject| {
         schemas.as_ref().is_ok_and(|schemas| subject.schema(schemas).is_err())
-            && !matches!(contract.foreign_schema(subject), Ok(Some(_)))
+            && !matches!(contract.file_schema(subject), Ok(Some(_)))
     });
     lacking.collect()
 }
@@ -173,23 +149,21 @@ impl Files<'_> {
     fn add(&mut self, subject: &str, owner: Option<&Contract>) -> Result<()> {
         let Some(latest) = self.live.versions(subject).last() else { return Ok(()) };
         if latest.schema.format != Format::Avro {
-            return self.add_foreign(subject, &latest.schema, owner);
+            return self.add_files(subject, &latest.schema, owner);
         }
-        let schema = self.live.parse_version(subject, latest)?;
+        let schema =
+            self.live.parse(&latest.schema, &format!("{subject} version {}", latest.number))?;
         let text = Json::lay_out(&schema.to_json());
         // A second file with the same type would conflict with the first.
         let existing = owner.filter(|_| self.request.out.is_none()).and_then(|contract| {
             SchemaSet::load(contract.schema_paths(), &SchemaLimits::STORED).ok()
         });
-        let is_its_file = |set: &SchemaSet, root| {
-            schema.name().is_some() && set.graph()[root].name() == schema.name()
-        };
-        let own_file = existing.and_then(|set| {
-            set.roots()
-                .iter()
-                .zip(set.source_names())
-                .find(|(root, file)| file.ends_with(".avsc") && is_its_file(&set, **root))
-                .map(|(_, file)| PathBuf::from(file))
+        let own_file = existing.filter(|_| schema.name().is_some()).and_then(|set| {
+            let mut files = set.source_names().zip(set.roots());
+            let is_own = |root| set.graph()[root].name() == schema.name();
+            files
+                .find(|(file, root)| file.ends_with(".avsc") && is_own(**root))
+                .map(|own| own.0.into())
         });
         let path = own_file.unwrap_or_else(|| self.folder(owner).join(file_name(subject)));
         self.insert(subject, path, text, |existing| {
@@ -199,40 +173,30 @@ impl Files<'_> {
     }
 
     /// Adds a Protobuf schema or a JSON Schema under the name that the contract gives it, and its imports.
-    fn add_foreign(
+    fn add_files(
         &mut self,
         subject: &str,
         schema: &RawSchema,
         owner: Option<&Contract>,
     ) -> Result<()> {
         let extension = if schema.format == Format::Protobuf { "proto" } else { "schema.json" };
-        let (folder, listed) = (
-            self.folder(owner),
-            owner.and_then(|contract| contract.subject(subject)?.type_name.as_deref()),
-        );
+        let folder = self.folder(owner);
+        let listed = owner.and_then(|contract| contract.subject(subject)?.type_name.as_deref());
         let name = listed
             .and_then(|name| Path::new(name).file_name())
             .map_or_else(|| file_name(subject).with_extension(extension), PathBuf::from);
         let (mut pending, mut seen) = (vec![(name, schema.clone())], HashSet::new());
         while let Some((name, schema)) = pending.pop() {
-            for reference in
-                schema.references.iter().filter(|reference| seen.insert(reference.name.clone()))
-            {
-                if !Path::new(&reference.name)
-                    .components()
-                    .all(|part| matches!(part, Component::Normal(_)))
-                    || !reference.name.ends_with(".proto")
-                {
-                    return Err(failure(
-                        "invalid-reference",
-                        format!(
-                            "{subject} refers to `{}`, which is no .proto file below the folder",
-                            reference.name
-                        ),
-                        "save this subject by hand",
-                    ));
+            for reference in schema.references.iter().filter(|it| seen.insert(it.name.clone())) {
+                let (import, path) = (&reference.name, PathBuf::from(&reference.name));
+                let is_below = path.components().all(|part| matches!(part, Component::Normal(_)));
+                if !is_below || !import.ends_with(".proto") {
+                    let message = format!(
+                        "{subject} refers to `{import}`, which is no .proto file below the folder"
+                    );
+                    return Err(failure("invalid-reference", message, "save this subject by hand"));
                 }
-                pending.push((PathBuf::from(&reference.name), self.live.referred(reference)?));
+                pending.push((path, self.live.referred(reference)?.schema));
             }
             self.insert(subject, folder.join(name), schema.text.clone(), |existing| {
                 Source::new("", existing).text() == schema.text
@@ -248,26 +212,18 @@ impl Files<'_> {
         text: String,
         is_same: impl FnOnce(&str) -> bool,
     ) -> Result<()> {
+        let shown = path.display();
         if path.exists() && !self.request.force {
-            let differs = || {
-                failure(
-                    "file-exists",
-                    format!("{} holds another schema than {subject}", path.display()),
-                    "pass `--force` to replace it",
-                )
-            };
-            return if fs::read_to_string(&path).is_ok_and(|existing| is_same(&existing)) {
-                Ok(())
-            } else {
-                Err(differs())
-            };
-        }
-        if self.texts.insert(path.clone(), text.clone()).is_some_and(|other| other != text) {
-            return Err(failure(
-                "file-exists",
-                format!("two subjects would be saved as {}", path.display()),
+            if !fs::read_to_string(&path).is_ok_and(|existing| is_same(&existing)) {
+                let message = format!("{shown} holds another schema than {subject}");
+                return Err(failure("file-exists", message, "pass `--force` to replace it"));
+            }
+        } else if self.texts.insert(path.clone(), text.clone()).is_some_and(|other| other != text) {
+            let (message, help) = (
+                format!("two subjects would be saved as {shown}"),
                 "pull them into different folders with `--out`",
-            ));
+            );
+            return Err(failure("file-exists", message, help));
         }
         Ok(())
     }
@@ -275,46 +231,29 @@ impl Files<'_> {
     /// The crate's schemas must still fit together, and have each subject's type.
     fn require_usable(&self, contract: &Contract) -> Result<()> {
         let folders = contract.schema_paths();
-        let added: Vec<_> = self
-            .texts
-            .iter()
-            .filter(|(path, _)| {
-                path.extension().is_some_and(|extension| extension == "avsc")
-                    && folders.iter().any(|folder| path.starts_with(folder))
-            })
-            .collect();
+        let is_read = |path: &Path| {
+            path.extension().is_some_and(|extension| extension == "avsc")
+                && folders.iter().any(|folder| path.starts_with(folder))
+        };
+        let added = self.texts.iter().filter(|(path, _)| is_read(path));
+        let added = Vec::from_iter(added.map(|(at, text)| Source::new(at.to_string_lossy(), text)));
         if added.is_empty() {
             return Ok(());
         }
-        let kept = schema_files(&folders)
-            .unwrap_or_default()
-            .into_iter()
-            .filter(|file| !self.texts.contains_key(file));
-        let kept =
-            kept.filter_map(|file| read_schema_file(&file, &file.to_string_lossy(), &folders).ok());
-        let schemas = SchemaSet::parse_with(
-            kept.chain(added.iter().map(|(path, text)| Source::new(path.to_string_lossy(), text))),
-            &self.request.scope.limits.get(),
-        )?;
-        contract
-            .subjects
-            .iter()
-            .filter(|subject| {
-                self.live
-                    .versions(&subject.name)
-                    .last()
-                    .is_some_and(|latest| latest.schema.format == Format::Avro)
-            })
-            .try_for_each(|subject| subject.schema(&schemas).map(drop))
+        let mut kept = schema_files(&folders).unwrap_or_default();
+        kept.retain(|file| !self.texts.contains_key(file));
+        let read = |file: PathBuf| read_schema_file(&file, &file.to_string_lossy(), &folders).ok();
+        let sources = kept.into_iter().filter_map(read).chain(added);
+        let schemas = SchemaSet::parse_with(sources, &self.request.scope.limits.get())?;
+        let format = |name| Some(self.live.versions(name).last()?.schema.format);
+        let mut avro = contract.subjects.iter().filter(|it| format(&it.name) == Some(Format::Avro));
+        avro.try_for_each(|subject| subject.schema(&schemas).map(drop))
     }
 
     fn folder(&self, owner: Option<&Contract>) -> PathBuf {
         let listed = || owner?.schema_paths().into_iter().find(|path| !path.is_file());
-        let default = || {
-            owner
-                .map_or_else(nearest_crate, |contract| contract.root.clone())
-                .join(Contract::DEFAULT_SCHEMAS)
-        };
+        let root = || owner.map_or_else(nearest_crate, |contract| contract.root.clone());
+        let default = || root().join(Contract::DEFAULT_SCHEMAS);
         self.request.out.clone().or_else(listed).unwrap_or_else(default)
     }
 }

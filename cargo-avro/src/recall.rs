@@ -5,12 +5,13 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
+use avro_contract::__private::{Contract, Outcome, Problem, Report, Status, Subject, UNRECORDED};
 use avro_model::Diagnostic;
-use avro_registry::{Check, Contract, Lock, Origin, Outcome, Problem, Report, Status, Subject};
+use avro_registry::{Lock, Origin};
 
-use crate::Result;
 use crate::arguments::Scope;
 use crate::commits::Commits;
+use crate::failure::Result;
 use crate::git::{Repository, real};
 use crate::output::Output;
 
@@ -196,7 +197,7 @@ impl Recalled {
         report.problems.retain(|problem| {
             let is_committed =
                 problem.subject.as_ref().is_some_and(|name| self.committed.contains(name));
-            !is_committed || problem.diagnostic.code != Check::UNRECORDED
+            !is_committed || problem.diagnostic.code != UNRECORDED
         });
         for verdict in
             report.verdicts.iter_mut().filter(|each| self.committed.contains(&each.subject))

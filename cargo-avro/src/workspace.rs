@@ -5,14 +5,15 @@ use std::process::Command;
 use std::time::SystemTime;
 use std::{env, fs};
 
+use avro_contract::__private::{Contract, DROPPED, Problem, Report};
 use avro_model::SchemaSet;
-use avro_registry::{BlockingClient, Check, Contract, Lock, Problem, Registry, Report};
+use avro_registry::{BlockingClient, Lock, Registry};
 use serde_json::Value;
 
 use crate::arguments::Scope;
+use crate::failure::{Result, failure};
 use crate::git::real;
 use crate::output::Output;
-use crate::{Result, failure};
 
 const MANIFEST: &str = "Cargo.toml";
 
@@ -20,11 +21,10 @@ impl Scope {
     /// The folder of the crate or the workspace that the command was given.
     pub fn start(&self) -> Result<PathBuf> {
         match &self.manifest_path {
-            Some(manifest) if !manifest.is_file() => Err(failure(
-                "unreadable-path",
-                format!("{} is not a file", manifest.display()),
-                "name a Cargo.toml",
-            )),
+            Some(manifest) if !manifest.is_file() => {
+                let message = format!("{} is not a file", manifest.display());
+                Err(failure("unreadable-path", message, "name a Cargo.toml"))
+            }
             Some(manifest) => Ok(manifest.with_file_name("")),
             None => Ok(nearest_crate()),
         }
@@ -37,9 +37,8 @@ impl Scope {
         }
         let start = self.start()?;
         let manifest = start.join(MANIFEST);
-        let is_root = fs::read_to_string(&manifest)
-            .is_ok_and(|text| text.contains("workspace]") || text.contains("[workspace."));
-        let mut folders = if self.workspace || is_root { members(&manifest)? } else { Vec::new() };
+        let mut folders =
+            if self.workspace || may_be_root(&manifest) { members(&manifest)? } else { Vec::new() };
         if !folders.iter().any(|folder| real(folder) == real(&start)) {
             folders.insert(0, start);
         }
@@ -52,11 +51,8 @@ impl Scope {
 
     /// The contracts of the crates, of which there may be none.
     pub fn any_contracts(&self) -> Result<Vec<Contract>> {
-        let mut contracts: Vec<_> = self
-            .folders()?
-            .iter()
-            .filter_map(|folder| Contract::load(folder).transpose())
-            .collect::<Result<_>>()?;
+        let loaded = self.folders()?.into_iter().filter_map(|it| Contract::load(&it).transpose());
+        let mut contracts: Vec<_> = loaded.collect::<Result<_>>()?;
         if contracts.iter().any(|contract| !contract.subjects.is_empty()) {
             contracts
                 .retain(|contract| !contract.subjects.is_empty() || contract.lock_path().exists());
@@ -66,13 +62,8 @@ impl Scope {
 
     /// The contracts of the crates, of which there is at least one.
     pub fn contracts(&self) -> Result<Vec<Contract>> {
-        let none = || {
-            failure(
-                "no-contract",
-                "there is no avro.toml here",
-                "run `cargo avro init` in the crate that has the schemas",
-            )
-        };
+        let help = "run `cargo avro init` in the crate that has the schemas";
+        let none = || failure("no-contract", "there is no avro.toml here", help);
         Some(self.any_contracts()?).filter(|found| !found.is_empty()).ok_or_else(none)
     }
 }
@@ -85,13 +76,16 @@ pub fn nearest_crate() -> PathBuf {
     std::iter::repeat_n("..", levels_up.unwrap_or(0)).collect()
 }
 
+/// A manifest without the table `workspace` is no workspace's root, and cargo need not be asked.
+fn may_be_root(manifest: &Path) -> bool {
+    let text = fs::read_to_string(manifest).unwrap_or_default();
+    toml::de::DeTable::parse(&text).map_or(true, |top| top.get_ref().contains_key("workspace"))
+}
+
 fn members(manifest: &Path) -> Result<Vec<PathBuf>> {
     let failed = |cause: &str| {
-        failure(
-            "unreadable-workspace",
-            format!("cargo cannot list the workspace: {}", cause.trim()),
-            "mend the manifest first",
-        )
+        let message = format!("cargo cannot list the workspace: {}", cause.trim());
+        failure("unreadable-workspace", message, "mend the manifest first")
     };
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     let listing = cargo
@@ -102,11 +96,8 @@ fn members(manifest: &Path) -> Result<Vec<PathBuf>> {
     let metadata: Value = serde_json::from_slice(&listing.stdout)
         .map_err(|_| failed(&String::from_utf8_lossy(&listing.stderr)))?;
     let here = env::current_dir().unwrap_or_default();
-    let folders = metadata["packages"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(|package| Path::new(package["manifest_path"].as_str()?).parent());
+    let packages = metadata["packages"].as_array().into_iter().flatten();
+    let folders = packages.filter_map(|each| Path::new(each["manifest_path"].as_str()?).parent());
     let mut folders: Vec<_> =
         folders.map(|folder| folder.strip_prefix(&here).unwrap_or(folder).to_owned()).collect();
     folders.sort();
@@ -125,7 +116,7 @@ pub fn each(
     // A subject that one crate has dropped and another lists has only moved.
     report.problems.retain(|Problem { subject, diagnostic, .. }| {
         let is_listed = |name: &String| contracts.iter().any(|each| each.subject(name).is_some());
-        diagnostic.code != Check::DROPPED || !subject.as_ref().is_some_and(is_listed)
+        diagnostic.code != DROPPED || !subject.as_ref().is_some_and(is_listed)
     });
     report
 }
@@ -137,11 +128,8 @@ pub fn fetch(
     extra: &[String],
     output: &Output,
 ) -> Result<Lock> {
-    let subjects: Vec<_> = contracts
-        .iter()
-        .flat_map(Contract::subject_names)
-        .chain(extra.iter().map(String::as_str))
-        .collect();
+    let mut subjects = Vec::from_iter(contracts.iter().flat_map(Contract::subject_names));
+    subjects.extend(extra.iter().map(String::as_str));
     output.progress("Fetching", &format!("{} subjects", subjects.len()));
     registry.fetch(&subjects)
 }
@@ -159,15 +147,9 @@ pub fn wake_build(file: &Path) -> Result<()> {
     if cfg!(unix) {
         return Ok(());
     }
-    let touched = fs::File::options()
-        .append(true)
-        .open(file)
-        .and_then(|file| file.set_modified(SystemTime::now()));
-    touched.map_err(|cause| {
-        failure(
-            "unwritable-path",
-            format!("cannot touch {}: {cause}", file.display()),
-            "run `cargo clean`, so that the next build checks",
-        )
+    let opened = fs::File::options().append(true).open(file);
+    opened.and_then(|file| file.set_modified(SystemTime::now())).map_err(|cause| {
+        let message = format!("cannot touch {}: {cause}", file.display());
+        failure("unwritable-path", message, "run `cargo clean`, so that the next build checks")
     })
 }

@@ -2,7 +2,7 @@
 //! sees a byte too many.
 #![no_main]
 
-#[path = "../../avro-wire/src/raw.rs"]
+#[path = "../../avro-wire/src/primitives/raw.rs"]
 mod raw;
 
 libfuzzer_sys::fuzz_target!(|input: (u8, u8, &[u8])| {

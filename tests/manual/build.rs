@@ -16,6 +16,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for entry in fs::read_dir("../../docs")? {
         pages.extend(Some(entry?.path()).filter(|path| path.extension() == Some("md".as_ref())));
     }
+    // Its blocks are whole files, and its own test runs them.
+    pages.retain(|page| !page.ends_with("tutorial.md"));
     let mut code = String::new();
     for page in pages {
         for rest in fs::read_to_string(&page)?.split("```rust\n").skip(1) {

@@ -1,11 +1,13 @@
 //! What each declaration can derive, and whether it borrows, given all that it holds.
 
-use avro_model::fixpoint::{Holds, solve};
+use avro_model::__private::{Holds, Scalar, solve};
 
 use crate::declaration::{Abilities, Declaration, Type};
+use crate::options::MapType;
 
 pub(super) fn work_out(declarations: &mut [Declaration]) {
-    // Nothing is known of a foreign type, and a view holds it as it is.
+    // Nothing is known of a type that is the user's or another crate's. A view has the same type as
+    // the owned value there, so it borrows nothing through it.
     let reaches = |if_foreign: bool, is_source: fn(&Type) -> bool| {
         solve(declarations.iter().map(|declaration| {
             let (foreign, ours): (Vec<_>, Vec<_>) =
@@ -14,26 +16,24 @@ pub(super) fn work_out(declarations: &mut [Declaration]) {
             if (if_foreign && !foreign.is_empty()) || layers().any(is_source) {
                 return Holds::Always;
             }
-            Holds::IfAny(
-                layers()
-                    .filter_map(|ty| {
-                        if let Type::Declared(position) = ty { Some(*position) } else { None }
-                    })
-                    .collect(),
-            )
+            let declared = |ty: &Type| if let Type::Declared(at) = ty { Some(*at) } else { None };
+            Holds::IfAny(layers().filter_map(declared).collect())
         }))
     };
     let is_unordered = reaches(true, |ty| {
-        matches!(ty, Type::Map { is_hashed: true, .. })
-            || matches!(ty, Type::Scalar(scalar) if !scalar.is_ordered)
+        matches!(
+            ty,
+            Type::Map(MapType::HashMap, ..) | Type::Scalar(Scalar::Primitive("f32" | "f64"))
+        )
     });
-    let borrows = reaches(false, |ty| {
-        matches!(ty, Type::Map { .. })
-            || matches!(ty, Type::Scalar(scalar) if scalar.borrowed.is_some())
-    });
-    let owns_heap = reaches(true, |ty| {
-        matches!(ty, Type::Vec(_) | Type::Box(_) | Type::Map { .. })
-            || matches!(ty, Type::Scalar(scalar) if scalar.is_on_heap)
+    let borrows =
+        reaches(false, |ty| matches!(ty, Type::Map(..) | Type::String(_) | Type::Bytes(_)));
+    let owns_heap = reaches(true, |ty| match ty {
+        Type::Scalar(Scalar::Wire(name)) => name == "BigDecimal",
+        _ => matches!(
+            ty,
+            Type::Vec(_) | Type::Box(_) | Type::Map(..) | Type::Scalar(Scalar::ByteVec)
+        ),
     });
     for (index, declaration) in declarations.iter_mut().enumerate() {
         declaration.abilities = Abilities {

@@ -2,8 +2,7 @@
 
 use std::collections::HashSet;
 
-use avro_model::fixpoint::{Holds, Solution, solve};
-use avro_model::rust::LARGEST_BYTE_ARRAY;
+use avro_model::__private::{Holds, LARGEST_BYTE_ARRAY, Solution, solve};
 use avro_model::{Graph, Kind, Node, NodeId};
 
 /// A union is as large as its largest branch, whichever it holds. In deep schemas that compounds

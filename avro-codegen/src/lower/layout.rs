@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
-use avro_model::rust::{Case, Scope};
+use avro_model::__private::{Case, Scope};
 use avro_model::{Graph, Kind, NodeId, SchemaSet};
 
 use crate::options::{Rules, below};

@@ -3,14 +3,17 @@
 mod abilities;
 mod boxes;
 mod layout;
+mod mistakes;
 mod types;
 
 use std::collections::{HashMap, HashSet};
 
-use avro_model::rust::{Case, Scope};
-use avro_model::{Diagnostic, Graph, Kind, Logical, Node, NodeId, Outlines, SchemaSet};
+use avro_model::__private::{Case, Outlines, Scope};
+use avro_model::{Diagnostic, Graph, Kind, Logical, Node, NodeId, SchemaSet};
 use boxes::Boxes;
 use layout::{Layout, Place};
+use syn::Attribute;
+use syn::parse::Parser;
 
 use crate::declaration::{Abilities, Body, Declaration, Field, Member, View};
 use crate::options::{Options, Rules, below};
@@ -20,32 +23,18 @@ pub(crate) fn lower(
     options: &Options,
 ) -> Result<Vec<Declaration>, Vec<Diagnostic>> {
     let (graph, layout) = (schemas.graph(), Layout::new(schemas, &options.stripped));
-    let unnamed: Vec<_> = layout
-        .places
-        .iter()
-        .filter(|place| graph[place.node].named.is_none())
-        .map(|place| (place.selector.as_str(), place.node))
-        .collect();
-    let mistakes = options.mistakes(graph, &unnamed);
+    let unnamed = layout.places.iter().filter(|place| graph[place.node].named.is_none());
+    let unnamed = Vec::from_iter(unnamed.map(|place| (place.selector.as_str(), place.node)));
+    let mistakes = mistakes::mistakes(options, graph, &unnamed);
     if !mistakes.is_empty() {
         return Err(mistakes);
     }
-    let extern_paths = layout
-        .places
-        .iter()
-        .map(|place| extern_path(graph, place, &options.extern_paths))
-        .collect();
-    let lowering = Lowering {
-        graph,
-        options,
-        layout,
-        extern_paths,
-        boxes: Boxes::new(graph),
-        outlines: Outlines::new(graph),
-    };
-    let mut declarations: Vec<_> = (0..lowering.layout.places.len())
-        .map(|position| lowering.declare(schemas, position))
-        .collect();
+    let paths = layout.places.iter().map(|place| extern_path(graph, place, &options.extern_paths));
+    let (extern_paths, boxes, outlines) =
+        (paths.collect(), Boxes::new(graph), Outlines::new(graph));
+    let lowering = Lowering { graph, options, layout, extern_paths, boxes, outlines };
+    let positions = 0..lowering.layout.places.len();
+    let mut declarations = Vec::from_iter(positions.map(|at| lowering.declare(schemas, at)));
     abilities::work_out(&mut declarations);
     require_room_for_builders(&declarations)?;
 
@@ -56,11 +45,8 @@ pub(crate) fn lower(
             Body::Record(_) => View::Alias,
             _ => continue,
         };
-        declaration.view =
-            view(layout.claim(
-                &declaration.module,
-                &format!("{}Ref", declaration.name.trim_end_matches('_')),
-            ));
+        let name = format!("{}Ref", declaration.name.trim_end_matches('_'));
+        declaration.view = view(layout.claim(&declaration.module, &name));
     }
     Ok(declarations)
 }
@@ -88,18 +74,19 @@ fn require_room_for_builders(declarations: &[Declaration]) -> Result<(), Vec<Dia
 }
 
 /// What lies below a selector is at the same place below its Rust path.
-fn extern_path(graph: &Graph, place: &Place, rules: &Rules<String>) -> Option<String> {
+fn extern_path(graph: &Graph, place: &Place, rules: &Rules<String>) -> Option<syn::Path> {
     let (selector, path) = rules.narrowest(&place.selector)?;
-    let namespace = graph[place.node].name().map_or("", |name| name.namespace());
-    let Some(deeper) = below(selector, namespace) else { return Some(path.clone()) };
-    let modules = deeper
-        .split('.')
-        .filter(|_| !deeper.is_empty())
-        .flat_map(|segment| Scope::default().claim_all(&[segment], Case::Snake));
-    Some(
-        Vec::from_iter([path.clone()].into_iter().chain(modules).chain([place.name.clone()]))
-            .join("::"),
-    )
+    let mut path: syn::Path = syn::parse_str(path).ok()?;
+    if let Some(deeper) =
+        below(selector, graph[place.node].name().map_or("", |name| name.namespace()))
+    {
+        let parts = deeper.split('.').filter(|_| !deeper.is_empty());
+        let modules = parts.flat_map(|part| Scope::default().claim_all(&[part], Case::Snake));
+        let names = modules.chain([place.name.clone()]);
+        path.segments
+            .extend(names.filter_map(|name| syn::parse_str::<syn::PathSegment>(&name).ok()));
+    }
+    Some(path)
 }
 
 struct Lowering<'g> {
@@ -107,13 +94,14 @@ struct Lowering<'g> {
     options: &'g Options,
     layout: Layout,
     /// By position in the layout.
-    extern_paths: Vec<Option<String>>,
+    extern_paths: Vec<Option<syn::Path>>,
     boxes: Boxes,
     outlines: Outlines<'g>,
 }
 
-fn texts(rules: &Rules<String>, path: &str) -> Vec<String> {
-    rules.all(path).map(|(_, text)| text.clone()).collect()
+/// The options have been checked, so each text parses.
+fn attributes(rules: &Rules<String>, path: &str) -> Vec<Attribute> {
+    rules.all(path).flat_map(|(_, text)| Attribute::parse_outer.parse_str(text)).flatten().collect()
 }
 
 impl Lowering<'_> {
@@ -136,61 +124,43 @@ impl Lowering<'_> {
                 && self.options.builders.narrowest(selector).is_some(),
             abilities: Abilities::default(),
             view: View::None,
-            derives: texts(&self.options.derives, selector),
-            attributes: texts(&self.options.type_attributes, selector),
+            derives: self
+                .options
+                .derives
+                .all(selector)
+                .flat_map(|(_, path)| syn::parse_str(path))
+                .collect(),
+            attributes: attributes(&self.options.type_attributes, selector),
             body,
         }
     }
 
     fn body(&self, id: NodeId, selector: &str) -> Body {
-        let member = |name, avro_name: &str| {
-            let path = format!("{selector}.{avro_name}");
-            (
-                Member {
-                    name,
-                    avro_name: avro_name.to_owned(),
-                    doc: None,
-                    attributes: texts(&self.options.field_attributes, &path),
-                    content: (),
-                },
-                path,
-            )
-        };
+        let attributes =
+            |name| attributes(&self.options.field_attributes, &format!("{selector}.{name}"));
         match &self.graph[id].kind {
             Kind::Record { fields, .. } => {
-                let names = Scope::default().claim_all(
-                    &Vec::from_iter(fields.iter().map(|field| field.name.as_str())),
-                    Case::Snake,
-                );
+                let names = Vec::from_iter(fields.iter().map(|field| field.name.as_str()));
+                let names = Scope::default().claim_all(&names, Case::Snake);
                 let fields = names.into_iter().zip(fields).map(|(name, field)| {
-                    let (Member { name, avro_name, attributes, .. }, path) =
-                        member(name, &field.name);
+                    let path = format!("{selector}.{}", field.name);
                     let value = self.value(id, field.node, &path);
-                    let content = Field {
-                        demand: value.foreign.as_ref().and_then(|_| self.demand(field, &path)),
-                        value,
-                        encoded_default: field
-                            .encoded_default()
-                            .filter(|_| self.can_hold_default(field))
-                            .map(<[u8]>::to_vec),
-                    };
-                    Member { name, avro_name, doc: field.doc.clone(), attributes, content }
+                    let demand = value.foreign.as_ref().and_then(|_| self.demand(field, &path));
+                    let default = field.encoded_default().filter(|_| self.can_hold_default(field));
+                    let content = Field { demand, value, encoded_default: default.map(Vec::from) };
+                    let (avro_name, doc) = (field.name.clone(), field.doc.clone());
+                    Member { name, avro_name, doc, attributes: attributes(&field.name), content }
                 });
                 Body::Record(fields.collect())
             }
             Kind::Enum { symbols, default } => {
-                let names = Scope::default().claim_all(
-                    &Vec::from_iter(symbols.iter().map(String::as_str)),
-                    Case::UpperCamel,
-                );
-                Body::Enum {
-                    symbols: names
-                        .into_iter()
-                        .zip(symbols)
-                        .map(|(name, symbol)| member(name, symbol).0)
-                        .collect(),
-                    default: *default,
-                }
+                let names = Vec::from_iter(symbols.iter().map(String::as_str));
+                let names = Scope::default().claim_all(&names, Case::UpperCamel);
+                let symbols = names.into_iter().zip(symbols).map(|(name, symbol)| {
+                    let (avro_name, attributes) = (symbol.clone(), attributes(symbol));
+                    Member { name, avro_name, doc: None, attributes, content: () }
+                });
+                Body::Enum { symbols: symbols.collect(), default: *default }
             }
             Kind::Union(branches) if self.graph.nullable(id).is_none() => {
                 self.union(id, branches, selector)

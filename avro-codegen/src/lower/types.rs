@@ -1,44 +1,33 @@
 //! The type of a field or a branch, under the options.
 
-use avro_model::rust::{Form, LARGEST_BYTE_ARRAY, expectation, scalar_type};
-use avro_model::{Field, Json, Kind, Logical, Node, NodeId};
+use avro_model::__private::{Form, Scalar, expectation};
+use avro_model::{Field, Json, Kind, Logical, NodeId};
+use syn::{GenericArgument, PathArguments};
 
 use super::Lowering;
-use crate::declaration::{Demand, Scalar, Type, Value};
-use crate::options::{BytesType, MapType, StringType, TimeLibrary};
+use crate::declaration::{Demand, Type, Value};
+use crate::options::TimeLibrary;
 
 impl Lowering<'_> {
     /// The type of `id` where `owner` holds it, at the selector `path`. A newtype owns itself.
     pub(super) fn value(&self, owner: NodeId, id: NodeId, path: &str) -> Value {
-        let ty = match self
-            .options
-            .field_types
-            .exact(path)
-            .filter(|_| self.graph[owner].named.is_some())
-        {
-            Some(custom) => Type::Custom(custom.clone()),
+        let chosen = self.options.field_types.exact(path).and_then(|text| custom(text));
+        let ty = match chosen.filter(|_| self.graph[owner].named.is_some()) {
+            Some(custom) => custom,
             None if owner == id && self.graph[id].fields().is_empty() => self.structure(id, path),
             None => self.use_of(owner, id, path),
         };
-        // A declared type's name must not be taken for a library's.
-        let words = ty.layers().map(|layer| match layer {
-            Type::Option(_) => "Option",
-            Type::Scalar(Scalar { path, .. }) | Type::Custom(path) => path,
-            _ => "",
-        });
-        let form = Form::new(self.graph, id, &Vec::from_iter(words).join(" "));
-        let is_foreign = |layer: &Type| {
-            matches!(layer, Type::Custom(_))
-                || matches!(layer, Type::Declared(position) if self.extern_paths[*position].is_some())
+        let form = Form::new(self.graph, id, &Vec::from_iter(ty.layers().flat_map(names)));
+        let is_foreign = |layer: &Type| match layer {
+            Type::Declared(position) => self.extern_paths[*position].is_some(),
+            other => matches!(other, Type::Custom(_)),
         };
         let foreign = ty.layers().any(is_foreign).then(|| {
-            (
-                self.outlines.accepted(id),
-                format!(
-                    "the type that build.rs gives {path} does not fit: the schema says {}",
-                    expectation(self.graph, id)
-                ),
-            )
+            let wanted = expectation(self.graph, id);
+            let complaint = format!(
+                "the type that build.rs gives {path} does not fit: the schema says {wanted}"
+            );
+            (self.outlines.accepted(id), complaint)
         });
         Value { ty, form, foreign }
     }
@@ -56,51 +45,22 @@ impl Lowering<'_> {
     /// The type of a node that is no record, enum or union with an enum of its own.
     fn structure(&self, id: NodeId, path: &str) -> Type {
         let (node, inner) = (&self.graph[id], |inner| Box::new(self.use_of(id, inner, path)));
-        if let Some(custom) = node
-            .property("logicalType")
-            .and_then(Json::as_str)
-            .and_then(|name| self.options.logical_types.exact(name))
-        {
-            return Type::Custom(custom.clone());
+        let (options, logical) =
+            (self.options, node.property("logicalType").and_then(Json::as_str));
+        let chosen = logical.and_then(|name| custom(options.logical_types.exact(name)?));
+        if let Some(chosen) = chosen.or_else(|| time(options.time_library, node.logical?)) {
+            return chosen;
         }
-        match (&node.kind, self.graph.nullable(id), scalar_type(node)) {
-            (Kind::Null, ..) => Type::Null,
-            (.., Some(usual)) => Type::Scalar(self.scalar(node, usual, path)),
+        match (&node.kind, self.graph.nullable(id), Scalar::of(node)) {
+            (.., Some(Scalar::String)) => Type::String(options.strings.choice(path)),
+            (Kind::Bytes, _, Some(Scalar::ByteVec)) => Type::Bytes(options.bytes.choice(path)),
+            (.., Some(scalar)) => Type::Scalar(scalar),
             (_, Some((_, present)), _) => Type::Option(inner(present)),
             (Kind::Array(item), ..) => Type::Vec(inner(*item)),
-            (Kind::Map(value), ..) => Type::Map {
-                is_hashed: self.options.maps.choice(path) == MapType::HashMap,
-                key: self.string(path),
-                value: inner(*value),
-            },
+            (Kind::Map(value), ..) => {
+                Type::Map(options.maps.choice(path), options.strings.choice(path), inner(*value))
+            }
             _ => Type::Declared(self.layout.positions[&id]),
-        }
-    }
-
-    fn scalar(&self, node: &Node, usual: String, path: &str) -> Scalar {
-        let (chosen, borrowed) = match (node.logical, &node.kind) {
-            (None, Kind::String) => (Some(self.string(path).to_owned()), Some("&'a str")),
-            (None, Kind::Bytes) => (
-                (self.options.bytes.choice(path) == BytesType::Bytes)
-                    .then(|| "::avro_wire::bytes::Bytes".into()),
-                Some("&'a [u8]"),
-            ),
-            (logical, _) => {
-                (logical.and_then(|logical| time(self.options.time_library, logical)), None)
-            }
-        };
-        let is_on_heap = match (node.logical, &node.kind) {
-            (Some(Logical::Decimal { precision, .. }), _) => precision > Logical::COMPACT_PRECISION,
-            (logical, kind) => {
-                logical == Some(Logical::BigDecimal)
-                    || matches!(kind, Kind::Fixed(size) if *size > LARGEST_BYTE_ARRAY)
-            }
-        };
-        Scalar {
-            path: chosen.unwrap_or(usual),
-            borrowed,
-            is_ordered: !matches!(node.kind, Kind::Float | Kind::Double),
-            is_on_heap,
         }
     }
 
@@ -171,27 +131,51 @@ impl Lowering<'_> {
             _ => true,
         }
     }
+}
 
-    fn string(&self, path: &str) -> &'static str {
-        match self.options.strings.choice(path) {
-            StringType::String => "::std::string::String",
-            StringType::BoxStr => "::std::boxed::Box<str>",
-            StringType::ArcStr => "::std::sync::Arc<str>",
-        }
+/// The options have been checked, so the text is a type.
+fn custom(text: &str) -> Option<Type> {
+    syn::parse_str(text).ok().map(Type::Custom)
+}
+
+/// The names that a form depends on. A declared type's must not be taken for a library's.
+fn names(layer: &Type) -> Vec<String> {
+    match layer {
+        Type::Option(_) => vec!["Option".into()],
+        Type::Scalar(Scalar::Wire(name)) => vec![name.clone()],
+        Type::Scalar(Scalar::ByteVec) => vec!["u8".into()],
+        Type::Time(_, name) => vec![name.to_string()],
+        Type::Custom(custom) => names_in(custom),
+        _ => Vec::new(),
     }
 }
 
-fn time(library: TimeLibrary, logical: Logical) -> Option<String> {
+fn names_in(ty: &syn::Type) -> Vec<String> {
+    let syn::Type::Path(syn::TypePath { path, .. }) = ty else { return Vec::new() };
+    let Some(last) = path.segments.last() else { return Vec::new() };
+    let mut names = vec![last.ident.to_string()];
+    if let PathArguments::AngleBracketed(given) = &last.arguments {
+        for argument in &given.args {
+            if let GenericArgument::Type(inner) = argument {
+                names.extend(names_in(inner));
+            }
+        }
+    }
+    names
+}
+
+fn time(library: TimeLibrary, logical: Logical) -> Option<Type> {
+    const CIVIL: &[&str] = &["jiff", "civil"];
     let (jiff, chrono) = match logical {
-        Logical::Date => ("civil::Date", "NaiveDate"),
-        Logical::Time(_) => ("civil::Time", "NaiveTime"),
-        Logical::Timestamp(_) => ("Timestamp", "DateTime<::avro_wire::chrono::Utc>"),
-        Logical::LocalTimestamp(_) => ("civil::DateTime", "NaiveDateTime"),
+        Logical::Date => (Type::Time(CIVIL, "Date"), "NaiveDate"),
+        Logical::Time(_) => (Type::Time(CIVIL, "Time"), "NaiveTime"),
+        Logical::Timestamp(_) => (Type::Time(&["jiff"], "Timestamp"), "DateTime"),
+        Logical::LocalTimestamp(_) => (Type::Time(CIVIL, "DateTime"), "NaiveDateTime"),
         _ => return None,
     };
     match library {
         TimeLibrary::AvroWire => None,
-        TimeLibrary::Jiff => Some(format!("::avro_wire::jiff::{jiff}")),
-        TimeLibrary::Chrono => Some(format!("::avro_wire::chrono::{chrono}")),
+        TimeLibrary::Jiff => Some(jiff),
+        TimeLibrary::Chrono => Some(Type::Time(&["chrono"], chrono)),
     }
 }

@@ -6,11 +6,12 @@ use syn::spanned::Spanned;
 
 use super::describe::branch_outlines;
 use super::view::{regroup, replace_self};
-use crate::input::{Branch, Expected, Input, Origin, Shape};
+use crate::input::{Expected, Input, Origin, Shape};
 
 /// The checks of a generic type, which fail when an instance of it is compiled.
 pub fn of_instance(input: &Input) -> TokenStream {
-    each(input).into_iter().map(|(span, check)| quote_spanned!(span=> const { #check };)).collect()
+    let checks = if input.is_generic() { each(input) } else { Vec::new() };
+    checks.into_iter().map(|(span, check)| quote_spanned!(span=> const { #check };)).collect()
 }
 
 pub fn all(input: &Input) -> TokenStream {
@@ -20,10 +21,8 @@ pub fn all(input: &Input) -> TokenStream {
     let checks =
         each(input).into_iter().map(|(span, check)| quote_spanned!(span=> const _: () = #check;));
     // A constant outside the impls has neither `Self` nor the type's lifetimes.
-    let (ident, lifetimes) = (
-        &input.ident,
-        Vec::from_iter(input.generics.lifetimes().map(|parameter| &parameter.lifetime)),
-    );
+    let ident = &input.ident;
+    let lifetimes = Vec::from_iter(input.generics.lifetimes().map(|each| &each.lifetime));
     let checks = checks.map(|check| replace_self(check, &quote!(#ident<#(#lifetimes),*>)));
     let checks = checks.map(|check| if lifetimes.is_empty() { check } else { make_static(check) });
     // Cargo watches the files that a crate includes.
@@ -34,23 +33,19 @@ pub fn all(input: &Input) -> TokenStream {
 /// Expressions that panic for a mistake, each with its place.
 fn each(input: &Input) -> Vec<(Span, TokenStream)> {
     let mut checks = Vec::new();
-    let mut require = |span, condition: TokenStream, complaint: &String| {
-        checks.push((
-            span,
-            quote_spanned!(span=> if !#condition { ::core::panic!("{}", #complaint) }),
-        ));
-    };
     for value in input.values() {
         let (outline, span) = (value.outline(), value.ty.span());
-        if let Some(Expected { hashes: [one, other], complaint }) = &value.expected {
-            require(
+        let mut require = |condition: TokenStream, complaint: &String| {
+            checks.push((
                 span,
-                quote_spanned!(span=> ::core::matches!(#outline.hash, #one | #other)),
-                complaint,
-            );
+                quote_spanned!(span=> if !#condition { ::core::panic!("{}", #complaint) }),
+            ));
+        };
+        if let Some(Expected { hashes, complaint }) = &value.expected {
+            require(quote_spanned!(span=> ::core::matches!(#outline.hash, #hashes)), complaint);
         }
         if let Some((arguments, complaint)) = &value.held_default {
-            require(span, quote_spanned!(span=> #outline.holds #arguments), complaint);
+            require(quote_spanned!(span=> #outline.holds #arguments), complaint);
         }
     }
     if !input.is_generated() {
@@ -60,11 +55,8 @@ fn each(input: &Input) -> Vec<(Span, TokenStream)> {
     if let (Shape::Union(variants), Origin::Code(_)) = (&input.shape, &input.origin) {
         let outlines = branch_outlines(input, variants);
         for (position, variant) in variants.iter().enumerate() {
-            let span = if let Branch::Value(value) = &variant.content {
-                value.ty.span()
-            } else {
-                variant.ident.span()
-            };
+            let span =
+                variant.content.value().map_or(variant.ident.span(), |value| value.ty.span());
             let branch =
                 quote_spanned!(span=> __avro::Outline::as_branch(&[#(#outlines),*], #position));
             checks.push(flawless(&branch, span));

@@ -9,19 +9,19 @@ use syn::GenericParam;
 
 use super::impls::Needs;
 use crate::input::{
-    Branch, Field, Fields, Head, Input, Named, Origin, Shape, Value, Variant, View,
+    Branch, Field, Fields, Head, Input, Member, Named, Origin, Shape, Value, Variant, View,
 };
 
 impl Value {
     pub fn outline(&self) -> TokenStream {
         let (ty, form) = (&self.ty, self.form());
-        let sets_logical = self.members.iter().any(|member| member.starts_with("\"logicalType\":"));
+        let sets_logical = self.members.iter().any(|(key, _)| key == "logicalType");
         let annotated = (!self.members.is_empty()).then(|| quote!(.annotated(#sets_logical)));
         quote_spanned!(self.span()=> <#ty as __avro::Describe<#form>>::OUTLINE #annotated)
     }
 
     fn description(&self) -> TokenStream {
-        let (ty, form, members) = (&self.ty, self.form(), self.members.join(","));
+        let (ty, form, members) = (&self.ty, self.form(), spelled(&self.members));
         let describe = quote!(<#ty as __avro::Describe<#form>>::describe);
         if members.is_empty() {
             describe
@@ -31,11 +31,17 @@ impl Value {
     }
 }
 
-pub fn all(input: &Input) -> TokenStream {
-    let (describe, schema) = (
-        input.header(Needs::Describing, quote!(__avro::Describe)),
-        input.header(Needs::Describing, quote!(::avro_wire::AvroSchema)),
-    );
+/// The members as they stand between the braces of an object.
+fn spelled(members: &[Member]) -> String {
+    let each = members.iter().map(|(key, value)| format!("{}:{value}", Json::String(key.clone())));
+    Vec::from_iter(each).join(",")
+}
+
+/// `checks` are those of an instance, for a generic type.
+pub fn all(input: &Input, checks: &TokenStream) -> TokenStream {
+    let header = |of| input.header(Needs::Describing, of);
+    let (describe, schema) =
+        (header(quote!(__avro::Describe)), header(quote!(::avro_wire::AvroSchema)));
     let (outline, description, linked) = match &input.view {
         View::Of(owned) => (
             quote!(<#owned as __avro::Describe>::OUTLINE),
@@ -44,7 +50,7 @@ pub fn all(input: &Input) -> TokenStream {
         ),
         _ if input.is_generic() => (
             outline(input),
-            [super::checks::of_instance(input), description(input)].into_iter().collect(),
+            [checks.clone(), description(input)].into_iter().collect(),
             quote!(__avro::generic_schema_of(<Self as __avro::Describe>::describe)),
         ),
         _ => {
@@ -64,15 +70,12 @@ pub fn all(input: &Input) -> TokenStream {
             }
         }
     });
-    let default = if let Origin::Generated { default, .. } = &input.origin {
-        default.as_slice()
-    } else {
-        &[]
+    let default = match &input.origin {
+        Origin::Generated { default, .. } => default.as_slice(),
+        _ => &[],
     };
-    let (ident, apache) = (
-        &input.ident,
-        input.header(Needs::Describing, quote!(::avro_wire::apache_avro::AvroSchemaComponent)),
-    );
+    let (ident, apache) =
+        (&input.ident, header(quote!(::avro_wire::apache_avro::AvroSchemaComponent)));
     quote! {
         ::avro_wire::__apache_schema!(#apache);
         #describe
@@ -91,14 +94,10 @@ pub fn all(input: &Input) -> TokenStream {
 }
 
 fn outline(input: &Input) -> TokenStream {
+    if let Some(Named { full_name, schema_hash }) = input.origin.name() {
+        return quote!(__avro::Outline::named(#full_name, #schema_hash));
+    }
     match (&input.origin, &input.shape) {
-        (
-            Origin::Bound { name: Some(Named { full_name, schema_hash }), .. }
-            | Origin::Generated { name: Some(Named { full_name, schema_hash }), .. },
-            _,
-        ) => {
-            quote!(__avro::Outline::named(#full_name, #schema_hash))
-        }
         (Origin::Code(Some(head)), Shape::Newtype(fields)) if !input.is_generic() => {
             let (inner, full_name) = (fields.written[0].value.outline(), head.full_name());
             quote!(#inner.called(#full_name))
@@ -132,31 +131,25 @@ pub fn branch_outlines(input: &Input, variants: &[Variant<Branch>]) -> Vec<Token
 }
 
 fn description(input: &Input) -> TokenStream {
-    let embedded = |name: &Option<Named>, json: &dyn ToTokens, uses: Vec<TokenStream>| match name {
+    let embedded = |json: &dyn ToTokens, uses: Vec<TokenStream>| match input.origin.name() {
         Some(Named { full_name, .. }) => {
             quote!(definitions.named(#full_name, #json, &[#(#uses),*]))
         }
         None => quote!(definitions.unnamed(#json, &[#(#uses),*])),
     };
-    let only = || input.values().first().map(|only| only.description()).unwrap_or_default();
+    let inner = || input.values().first().map(|only| only.description()).unwrap_or_default();
     match (&input.origin, &input.shape) {
-        (Origin::Bound { name, json, .. }, _) => embedded(name, json, Vec::new()),
-        // A named newtype is a fixed, which refers to nothing.
-        (
-            Origin::Generated { name: name @ Some(_), definition: Some(json), .. },
-            Shape::Newtype(_),
-        ) => embedded(name, json, Vec::new()),
-        (Origin::Generated { name, definition: Some(json), .. }, _) => {
-            let mut seen = HashSet::new();
-            let uses = input
-                .values()
-                .into_iter()
-                .filter(|value| seen.insert(value.ty.to_token_stream().to_string()));
-            embedded(name, json, uses.map(Value::description).collect())
+        (Origin::Bound { json, .. }, _) => embedded(json, Vec::new()),
+        (Origin::Generated { name, definition: Some(json), .. }, shape) => {
+            // A named newtype is a fixed, which refers to nothing.
+            let is_fixed = name.is_some() && matches!(shape, Shape::Newtype(_));
+            let (mut uses, mut seen) = (input.values(), HashSet::new());
+            uses.retain(|value| !is_fixed && seen.insert(value.ty.to_token_stream().to_string()));
+            embedded(json, uses.into_iter().map(Value::description).collect())
         }
         (Origin::Code(Some(head)), Shape::Record(fields)) => record(input, head, fields),
         (Origin::Code(Some(head)), shape) => {
-            let (head, inner) = (self::head(input, head), only());
+            let (head, inner) = (self::head(input, head), inner());
             if matches!(shape, Shape::Enum(_)) {
                 quote!(definitions.derived(#head, ::core::option::Option::None))
             } else {
@@ -175,7 +168,7 @@ fn description(input: &Input) -> TokenStream {
             quote!(definitions.union(&[#(#each),*]))
         }
         _ => {
-            let inner = only();
+            let inner = inner();
             quote!(#inner(definitions))
         }
     }
@@ -194,7 +187,7 @@ fn head(input: &Input, Head { name, namespace, members }: &Head) -> TokenStream 
         GenericParam::Lifetime(_) => None,
     });
     let namespace = namespace.as_ref().map_or(quote!(None), |namespace| quote!(Some(#namespace)));
-    let members = members.join(",");
+    let members = spelled(members);
     quote! {
         &__avro::Head {
             rust_name: ::core::any::type_name::<Self>(),
@@ -208,7 +201,7 @@ fn head(input: &Input, Head { name, namespace, members }: &Head) -> TokenStream 
 fn record(input: &Input, head: &Head, fields: &Fields) -> TokenStream {
     let head = self::head(input, head);
     let each = fields.written.iter().map(|Field { name, value, members, default, .. }| {
-        let members = [&[format!("\"name\":{}", Json::String(name.clone()))], &members[..]].concat().join(",");
+        let members = spelled(&[&[("name".to_owned(), Json::String(name.clone()))], &members[..]].concat());
         let (ty, form, describe) = (&value.ty, value.form(), value.description());
         let is_computed = default.as_ref().is_some_and(calls_function);
         let default = default.as_ref().map_or(quote!(None), |default| quote!(Some(|| __avro::encode_default::<#ty, #form>(&(#default)))));

@@ -11,10 +11,8 @@ pub fn codec(input: &Input, symbols: &[Variant<()>]) -> TokenStream {
     let variant: Vec<_> = symbols.iter().map(|symbol| &symbol.ident).collect();
     let (symbol, position) =
         (symbols.iter().map(|symbol| &symbol.name), Vec::from_iter(0..symbols.len()));
-    let (this, header) = (
-        quote!(<Self as __avro::Enumeration>),
-        input.header(Needs::Nothing, quote!(__avro::Enumeration)),
-    );
+    let this = quote!(<Self as __avro::Enumeration>);
+    let header = input.header(Needs::Nothing, quote!(__avro::Enumeration));
     let codec = Codec {
         write: quote! {
             encoder.index(#this::position(self));
@@ -76,10 +74,6 @@ pub fn codec(input: &Input, symbols: &[Variant<()>]) -> TokenStream {
 
 pub fn serde(input: &Input) -> TokenStream {
     let serialize = quote!(__avro::serialize_symbol(self, serializer));
-    impls::serde(
-        input,
-        serialize,
-        quote!(__avro::deserialize_symbol(deserializer)),
-        TokenStream::new(),
-    )
+    let deserialize = quote!(__avro::deserialize_symbol(deserializer));
+    impls::serde(input, serialize, deserialize, TokenStream::new())
 }

@@ -1,13 +1,12 @@
 //! The impls that every shape has, around the bodies that each shape supplies.
 
-use avro_model::rust::words;
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
-use syn::{GenericParam, Lifetime, LifetimeParam};
+use syn::{GenericParam, Ident, Lifetime, LifetimeParam};
 
 use crate::input::{Fields, Input, Value, View};
-use crate::read::can_be_decoded;
+use crate::types::{can_be_decoded, has_projection};
 
 /// The bodies of a type's codec. They see `self`, `encoder`, `decoder` and `planned`.
 #[derive(Default)]
@@ -92,10 +91,8 @@ impl Value {
 impl Fields {
     /// The braces that build the struct or the variant, with `value` for each written field.
     pub fn build(&self, value: impl Fn(usize, &crate::input::Field) -> TokenStream) -> TokenStream {
-        let (member, skipped) = (
-            self.written.iter().map(|field| &field.member),
-            self.skipped.iter().map(|(member, _)| member),
-        );
+        let member = self.written.iter().map(|field| &field.member);
+        let skipped = self.skipped.iter().map(|(member, _)| member);
         let value = self.written.iter().enumerate().map(|(position, field)| value(position, field));
         quote!({ #(#member: #value,)* #(#skipped: ::core::default::Default::default(),)* })
     }
@@ -140,23 +137,16 @@ impl Input {
 
     /// What needs a bound for each value that has `parameter` in its type, and in which form. As in
     /// serde it is the parameter: a bound on the value's type would not end for a recursive type.
-    pub fn uses_of(
-        &self,
-        parameter: &syn::Ident,
-    ) -> impl Iterator<Item = (TokenStream, TokenStream)> {
-        self.values().into_iter().filter(move |value| mentions(&value.ty, parameter)).map(
-            move |value| {
-                let text = value.ty.to_token_stream().to_string().replace(" ::", "::");
-                let is_whole = *parameter == text
-                    || text.contains(&format!("{parameter}::"))
-                    || text.contains(&format!("{parameter} as "));
-                if is_whole {
-                    (value.ty.to_token_stream(), value.form())
-                } else {
-                    (quote!(#parameter), or_plain(value.innermost_form.as_ref()))
-                }
-            },
-        )
+    pub fn uses_of(&self, parameter: &Ident) -> impl Iterator<Item = (TokenStream, TokenStream)> {
+        let uses = self.values().into_iter().filter(move |value| mentions(&value.ty, parameter));
+        uses.map(move |value @ Value { ty, innermost_form, .. }| {
+            let is_whole = matches!(ty, syn::Type::Path(ty) if ty.path.is_ident(parameter));
+            if is_whole || has_projection(ty, parameter) {
+                (quote!(#ty), value.form())
+            } else {
+                (quote!(#parameter), or_plain(innermost_form.as_ref()))
+            }
+        })
     }
 
     fn bounds(&self, needs: Needs) -> Vec<TokenStream> {
@@ -171,45 +161,30 @@ impl Input {
                     Needs::BothWays => Some(quote!(#ty: __avro::Encode<#form> + for<'__any> __avro::Decode<'__any, #form>)),
                 });
             }
-            let skipped = self.field_lists().into_iter().flat_map(|fields| &fields.skipped).filter(
-                |(_, ty)| {
-                    mentions(ty, parameter) && matches!(needs, Needs::Decoding | Needs::BothWays)
-                },
-            );
-            let fields = self.field_lists().into_iter().flat_map(|fields| &fields.written);
-            let defaulted = fields.filter(|field| {
-                needs == Needs::Describing
-                    && mentions(&field.value.ty, parameter)
-                    && field.default.as_ref().is_some_and(|default| {
-                        default.to_string().replace(' ', "").ends_with("Default::default()")
-                    })
-            });
-            bounds.extend(
-                defaulted
-                    .map(|field| &field.value.ty)
-                    .map(|ty| quote!(#ty: ::core::default::Default)),
-            );
-            bounds.extend(skipped.map(|(_, ty)| quote!(#ty: ::core::default::Default)));
+            let skipped = self.field_lists().flat_map(|fields| &fields.skipped).map(|(_, ty)| ty);
+            let defaulted = self.fields().filter(|field| field.needs_default_trait);
+            let types: Vec<_> = match needs {
+                Needs::Describing => defaulted.map(|field| &field.value.ty).collect(),
+                Needs::Decoding | Needs::BothWays => skipped.collect(),
+                _ => Vec::new(),
+            };
+            let types = types.into_iter().filter(|ty| mentions(ty, parameter));
+            bounds.extend(types.map(|ty| quote!(#ty: ::core::default::Default)));
         }
         bounds
     }
 }
 
-fn mentions(ty: &syn::Type, parameter: &syn::Ident) -> bool {
-    words(&ty.to_token_stream().to_string()).any(|word| parameter == word)
+fn mentions(ty: &dyn ToTokens, parameter: &Ident) -> bool {
+    ty.to_token_stream().into_iter().any(|token| match token {
+        TokenTree::Group(group) => mentions(&group.stream(), parameter),
+        token => matches!(token, TokenTree::Ident(name) if name == *parameter),
+    })
 }
 
 pub fn codec(input: &Input, codec: Codec) -> TokenStream {
-    let Codec {
-        write,
-        blank,
-        finiteness,
-        read,
-        adapt,
-        branches: (write_branch, read_branch),
-        support,
-        from_view,
-    } = codec;
+    let Codec { write, blank, finiteness, read, adapt, branches, support, from_view } = codec;
+    let (write_branch, read_branch) = branches;
     let encode = input.header(Needs::Encoding, quote!(__avro::Encode));
     let encode = quote! {
         #encode {
@@ -226,11 +201,7 @@ pub fn codec(input: &Input, codec: Codec) -> TokenStream {
         if input.has_values { blank } else { quote!(::core::unreachable!("it has no values")) };
     // The generator sees all types, and knows which have values.
     let finiteness = if input.is_generated() || !input.has_values {
-        (!input.has_values).then(|| {
-            quote!(
-                const IS_KNOWN_FINITE: bool = false;
-            )
-        })
+        (!input.has_values).then(|| quote! { const IS_KNOWN_FINITE: bool = false; })
     } else {
         let Finiteness { is_known, pointers } = finiteness;
         Some(quote! {
@@ -239,7 +210,7 @@ pub fn codec(input: &Input, codec: Codec) -> TokenStream {
             fn blank_pointers(around: ::core::option::Option<&__avro::Pointers<'_>>) -> ::core::option::Option<usize> { #pointers }
         })
     };
-    let viewed = super::view::impls(input, &from_view);
+    let viewed = viewed(input, &from_view);
     quote! {
         #encode
         #decode {
@@ -254,6 +225,51 @@ pub fn codec(input: &Input, codec: Codec) -> TokenStream {
         }
         #support
         #viewed
+    }
+}
+
+/// The impls that tie a view to its owned type.
+fn viewed(input: &Input, from_view: &TokenStream) -> TokenStream {
+    let Input { ident, generics, .. } = input;
+    let into_owned = |owned: TokenStream, body: TokenStream| {
+        let header = input.header(Needs::Nothing, quote!());
+        quote! {
+            #header {
+                /// Copies what this view borrows.
+                #[inline]
+                pub fn into_owned(self) -> #owned { #body }
+            }
+        }
+    };
+    let (view, from_view, extra) = match &input.view {
+        View::Of(owned) => {
+            let into_owned =
+                into_owned(quote!(#owned), quote!(<#owned as __avro::Viewed>::from_view(self)));
+            return quote! {
+                #into_owned
+                #[automatically_derived]
+                impl #generics ::core::convert::From<#ident #generics> for #owned {
+                    #[inline]
+                    fn from(view: #ident #generics) -> Self { view.into_owned() }
+                }
+            };
+        }
+        View::Generated(view) | View::Derived { ident: view, .. } => {
+            (quote!(#view<'__a>), quote!(use #view as __View; #from_view), None)
+        }
+        // A type that borrows already is no owned type.
+        View::Own if generics.lifetimes().next().is_some() => return TokenStream::new(),
+        View::Own => (quote!(Self), quote!(view), None),
+        View::Alias => (quote!(Self), quote!(view), Some(into_owned(quote!(Self), quote!(self)))),
+    };
+    let header = input.header(Needs::BothWays, quote!(__avro::Viewed));
+    quote! {
+        #header {
+            type View<'__a> = #view;
+            #[inline]
+            fn from_view(view: <Self as __avro::Viewed>::View<'_>) -> Self { #from_view }
+        }
+        #extra
     }
 }
 

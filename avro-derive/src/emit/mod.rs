@@ -35,7 +35,7 @@ pub fn all(input: &Input) -> TokenStream {
             }
             Shape::Adapted(adapter) => (adapt(&quote!(__form::Plain), adapter), None),
         };
-        let schema = describe::all(input);
+        let schema = describe::all(input, &checks::of_instance(input));
         quote!(#codec #serde #schema)
     });
     // The block keeps these names out of the user's module.

@@ -11,12 +11,7 @@ const MOST_FIELDS_INLINED: usize = 64;
 
 /// One piece of code per field, from its position, the field and its form.
 fn each(fields: &Fields, emit: impl Fn(usize, &Field, TokenStream) -> TokenStream) -> TokenStream {
-    fields
-        .written
-        .iter()
-        .enumerate()
-        .map(|(position, field)| emit(position, field, field.value.form()))
-        .collect()
+    fields.written.iter().zip(0..).map(|(field, at)| emit(at, field, field.value.form())).collect()
 }
 
 pub fn codec(input: &Input, fields: &Fields) -> TokenStream {

@@ -7,18 +7,14 @@ use syn::{GenericArgument, Ident, Type, parse_quote};
 use super::impls::{self, Codec, Finiteness};
 use super::record;
 use crate::input::{Branch, Field, Fields, Head, Input, Shape, Value, Variant, View};
-use crate::read::outermost;
+use crate::types::outermost;
 
 /// One piece of code per branch, from its position, its variant and its content.
 fn each(
     branches: &[Variant<Branch>],
     emit: impl Fn(usize, &Ident, &Branch) -> TokenStream,
 ) -> TokenStream {
-    branches
-        .iter()
-        .enumerate()
-        .map(|(index, branch)| emit(index, &branch.ident, &branch.content))
-        .collect()
+    branches.iter().zip(0..).map(|(each, index)| emit(index, &each.ident, &each.content)).collect()
 }
 
 /// A variant's fields are a record, which a struct of references to them reads and writes.
@@ -104,11 +100,8 @@ pub fn codec(input: &Input, branches: &[Variant<Branch>]) -> TokenStream {
             }
         }
         Branch::Record(_, fields) => {
-            let (StandIn { ident, members, variables }, blank, has_skipped) = (
-                StandIn::new(input, index, fields),
-                blank_of(variant, branch),
-                !fields.skipped.is_empty(),
-            );
+            let StandIn { ident, members, variables } = StandIn::new(input, index, fields);
+            let (blank, has_skipped) = (blank_of(variant, branch), !fields.skipped.is_empty());
             let Finiteness { is_known, pointers } = fields.finiteness();
             quote! {
                 #index => {
@@ -217,10 +210,9 @@ pub fn codec(input: &Input, branches: &[Variant<Branch>]) -> TokenStream {
 fn conversions(input: &Input, branches: &[Variant<Branch>]) -> TokenStream {
     let Input { ident, generics, .. } = input;
     let mut uses = std::collections::HashMap::new();
-    input
-        .values()
-        .iter()
-        .for_each(|value| *uses.entry(value.ty.to_token_stream().to_string()).or_insert(0) += 1);
+    for value in input.values() {
+        *uses.entry(value.ty.to_token_stream().to_string()).or_insert(0) += 1;
+    }
     each(branches, |_, variant, branch| {
         let Branch::Value(value) = branch else { return TokenStream::new() };
         let ty = &value.ty;
@@ -248,9 +240,7 @@ fn boxed_record(ty: &Type) -> Option<&Type> {
 
 pub fn serde(input: &Input, branches: &[Variant<Branch>]) -> TokenStream {
     let Input { ident, generics, .. } = input;
-    let form = |branch: &Branch| {
-        if let Branch::Value(value) = branch { Some(value.serde_form()) } else { None }
-    };
+    let form = |branch: &Branch| branch.value().map(Value::serde_form);
     let serialize = each(branches, |index, variant, branch| match form(branch) {
         Some(form) => {
             quote!(Self::#variant(ref value) => __avro::serialize_branch::<Self, _, #form, _>(#index, value, serializer),)
@@ -263,10 +253,7 @@ pub fn serde(input: &Input, branches: &[Variant<Branch>]) -> TokenStream {
         }
         None => quote!(#index => access.unit_variant().map(|()| Self::#variant),),
     });
-    let null = branches
-        .iter()
-        .find(|branch| matches!(branch.content, Branch::Null))
-        .map(|branch| &branch.ident);
+    let null = branches.iter().find(|each| each.content.value().is_none()).map(|each| &each.ident);
     let has_null = null.is_some();
     let null = null.map_or(quote!(None), |variant| quote!(Some(Self::#variant)));
     let support = quote! {
@@ -282,12 +269,9 @@ pub fn serde(input: &Input, branches: &[Variant<Branch>]) -> TokenStream {
             }
         }
     };
-    let serde = impls::serde(
-        input,
-        quote!(match *self { #serialize }),
-        quote!(__avro::deserialize_union(deserializer)),
-        support,
-    );
+    let (serialize, deserialize) =
+        (quote!(match *self { #serialize }), quote!(__avro::deserialize_union(deserializer)));
+    let serde = impls::serde(input, serialize, deserialize, support);
     let (name, tags) = (&input.label, branches.iter().map(|branch| &branch.name));
     quote! {
         #serde

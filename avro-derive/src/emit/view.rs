@@ -1,55 +1,10 @@
-//! Views: the impls that tie one to its owned type, and the declaration of a derived one.
+//! The declaration of a derived view.
 
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::quote;
 use syn::parse_quote;
 
-use super::impls::Needs;
 use crate::input::{Branch, Field, Fields, Input, Shape, Value, View};
-
-pub fn impls(input: &Input, from_view: &TokenStream) -> TokenStream {
-    let Input { ident, generics, .. } = input;
-    let into_owned = |owned: TokenStream, body: TokenStream| {
-        let header = input.header(Needs::Nothing, quote!());
-        quote! {
-            #header {
-                /// Copies what this view borrows.
-                #[inline]
-                pub fn into_owned(self) -> #owned { #body }
-            }
-        }
-    };
-    let (view, from_view, extra) = match &input.view {
-        View::Of(owned) => {
-            let into_owned =
-                into_owned(quote!(#owned), quote!(<#owned as __avro::Viewed>::from_view(self)));
-            return quote! {
-                #into_owned
-                #[automatically_derived]
-                impl #generics ::core::convert::From<#ident #generics> for #owned {
-                    #[inline]
-                    fn from(view: #ident #generics) -> Self { view.into_owned() }
-                }
-            };
-        }
-        View::Generated(view) | View::Derived { ident: view, .. } => {
-            (quote!(#view<'__a>), quote!(use #view as __View; #from_view), None)
-        }
-        // A type that borrows already is no owned type.
-        View::Own if generics.lifetimes().next().is_some() => return TokenStream::new(),
-        View::Own => (quote!(Self), quote!(view), None),
-        View::Alias => (quote!(Self), quote!(view), Some(into_owned(quote!(Self), quote!(self)))),
-    };
-    let header = input.header(Needs::BothWays, quote!(__avro::Viewed));
-    quote! {
-        #header {
-            type View<'__a> = #view;
-            #[inline]
-            fn from_view(view: <Self as __avro::Viewed>::View<'_>) -> Self { #from_view }
-        }
-        #extra
-    }
-}
 
 /// The declaration that `#[avro(view)]` asks for, and its own input.
 pub fn derived(owned: &Input) -> Option<(TokenStream, Input)> {
@@ -63,10 +18,8 @@ pub fn derived(owned: &Input) -> Option<(TokenStream, Input)> {
     };
     let declare = |fields: &mut Fields| {
         fields.skipped.clear();
-        let is_tuple = fields
-            .written
-            .first()
-            .is_some_and(|only| matches!(only.member, syn::Member::Unnamed(_)));
+        let is_tuple =
+            matches!(fields.written[..], [Field { member: syn::Member::Unnamed(_), .. }]);
         let each = fields.written.iter_mut().map(|Field { member, visibility, value, .. }| {
             borrow(value);
             let ty = &value.ty;
@@ -101,16 +54,8 @@ pub fn derived(owned: &Input) -> Option<(TokenStream, Input)> {
     };
     let doc = format!(" A view of `{}` that borrows its strings and bytes.", owned.ident);
     let declaration = quote!(#[doc = #doc] #[derive(#derives)] #[allow(dead_code, missing_docs, nonstandard_style)] #visibility #keyword #ident<'a> #body);
-    Some((
-        declaration,
-        Input {
-            ident: ident.clone(),
-            generics: parse_quote!(<'a>),
-            view: View::Of(owned.ident.clone()),
-            shape,
-            ..owned.clone()
-        },
-    ))
+    let (generics, view) = (parse_quote!(<'a>), View::Of(owned.ident.clone()));
+    Some((declaration, Input { ident: ident.clone(), generics, view, shape, ..owned.clone() }))
 }
 
 /// For a field's type that is used away from its declaration.

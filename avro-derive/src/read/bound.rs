@@ -1,17 +1,19 @@
 //! Schema first: a file is the schema, and the declaration must fit it.
 
-use std::path::{Path, PathBuf};
+use std::env;
+use std::path::PathBuf;
 
-use avro_model::rust::{Case, Form, Scope, expectation};
-use avro_model::{Graph, Kind, Name, NodeId, Outlines, SchemaLimits, SchemaSet, closest};
+use avro_model::__private::{Case, Form, Outlines, Scope, closest, expectation};
+use avro_model::{Graph, Kind, NodeId, SchemaLimits, SchemaSet};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{Data, DataEnum, DeriveInput, LitStr, Type};
 
+use super::reader::{Reader, each_field, is_skipped};
 use super::serde::Casing;
 use super::settings::Settings;
-use super::{Reader, each_field, is_skipped};
 use crate::input::{Branch, Expected, Field, Fields, Named, Origin, Shape, Value, Variant};
+use crate::types;
 
 const PLACE: &str = "a type that is bound to a file, which is its schema";
 
@@ -31,11 +33,8 @@ struct Names<'n> {
 
 impl<'n> Names<'n> {
     fn new(avro: Vec<&'n str>, case: Case) -> Self {
-        Self {
-            rust: Scope::default().claim_all(&avro, case),
-            is_claimed: vec![false; avro.len()],
-            avro,
-        }
+        let rust = Scope::default().claim_all(&avro, case);
+        Self { rust, is_claimed: vec![false; avro.len()], avro }
     }
 
     /// The position of the member whose Rust name is `ident`, and `cased` under `rename_all`.
@@ -46,41 +45,30 @@ impl<'n> Names<'n> {
         cased: &str,
         what: &str,
     ) -> Option<usize> {
-        let renamed = settings.take("rename").and_then(|setting| {
-            Some((settings.value::<LitStr>(&setting, "\"name\"")?.value(), setting.is_from_serde))
-        });
-        let wanted = renamed.as_ref().map_or(cased, |(name, _)| name);
-        let as_generated = || {
-            self.rust
-                .iter()
-                .position(|name| *name == ident.to_token_stream().to_string())
-                .filter(|_| renamed.as_ref().is_none_or(|(_, is_from_serde)| *is_from_serde))
-        };
-        match self.avro.iter().position(|name| *name == wanted).or_else(as_generated) {
-            Some(position) if !std::mem::replace(&mut self.is_claimed[position], true) => {
-                Some(position)
+        let rename = settings.take("rename");
+        let renamed =
+            rename.as_ref().and_then(|rename| settings.value::<LitStr>(rename, "\"name\""));
+        let wanted = renamed.map_or(cased.to_owned(), |name| name.value());
+        let as_generated =
+            self.rust.iter().position(|name| *name == ident.to_token_stream().to_string());
+        let as_generated =
+            as_generated.filter(|_| rename.is_none_or(|rename| rename.is_from_serde));
+        let message = match self.avro.iter().position(|name| *name == wanted).or(as_generated) {
+            Some(at) if !std::mem::replace(&mut self.is_claimed[at], true) => return Some(at),
+            Some(at) => {
+                format!("the schema's `{}` is bound already: remove one of the two", self.avro[at])
             }
-            Some(position) => settings.mistakes.add(
-                ident,
-                format!(
-                    "the schema's `{}` is bound already: remove one of the two",
-                    self.avro[position]
-                ),
-            ),
             None => {
-                let remedy = match closest(wanted, self.avro.iter().copied()) {
+                let or_add =
+                    if what == "field" { ". Add it there, or mark it `#[avro(skip)]`" } else { "" };
+                let remedy = match closest(&wanted, self.avro.iter().copied()) {
                     Some(near) => format!("did you mean `{near}`?"),
-                    None if what == "field" => format!(
-                        "it has {}. Add it there, or mark it `#[avro(skip)]`",
-                        self.avro.join(", ")
-                    ),
-                    None => format!("it has {}", self.avro.join(", ")),
+                    None => format!("it has {}{or_add}", self.avro.join(", ")),
                 };
-                settings
-                    .mistakes
-                    .add(ident, format!("the schema has no {what} `{wanted}`; {remedy}"))
+                format!("the schema has no {what} `{wanted}`; {remedy}")
             }
-        }
+        };
+        settings.mistakes.add(ident, message)
     }
 
     fn unclaimed(&self) -> impl Iterator<Item = usize> {
@@ -97,22 +85,17 @@ impl Reader<'_> {
         let (name, casing) = (settings.string("name"), Casing::take(settings, "rename_all"));
         let bound = self.load(path).and_then(|schemas| {
             let root = self.pick(&schemas, path, name.as_ref())?;
-            let file =
-                File { graph: schemas.graph(), outlines: Outlines::new(schemas.graph()), root };
-            let name = file.graph[root].name().map(|name| Named {
-                full_name: name.to_string(),
-                schema_hash: file.outlines.schema_hash(root),
-            });
-            let files = schemas
-                .files()
-                .iter()
-                .chain(schemas.imports())
-                .filter_map(|file| Some(std::path::absolute(file).ok()?.to_str()?.to_owned()))
-                .collect();
-            Some((
-                Origin::Bound { name, json: schemas.schema(root).to_json(), files },
-                self.bound_shape(&file, casing)?,
-            ))
+            let graph = schemas.graph();
+            let file = File { graph, outlines: Outlines::new(graph), root };
+            let hash = || file.outlines.schema_hash(root);
+            let name = graph[root]
+                .name()
+                .map(|name| Named { full_name: name.to_string(), schema_hash: hash() });
+            let absolute = |file| Some(std::path::absolute(file).ok()?.to_str()?.to_owned());
+            let files =
+                schemas.files().iter().chain(schemas.imports()).filter_map(absolute).collect();
+            let origin = Origin::Bound { name, json: schemas.schema(root).to_json(), files };
+            Some((origin, self.bound_shape(&file, casing)?))
         });
         let (origin, shape) =
             bound.unwrap_or((Origin::Code(None), Shape::Record(Fields::default())));
@@ -122,23 +105,18 @@ impl Reader<'_> {
     fn load(&self, path: &LitStr) -> Option<SchemaSet> {
         let generics = &self.declaration.generics;
         if generics.params.len() > generics.lifetimes().count() {
-            self.mistakes.add::<()>(
-                generics,
-                "a file describes one type, so this one can have only lifetimes as parameters",
-            );
+            let message =
+                "a file describes one type, so this one can have only lifetimes as parameters";
+            self.mistakes.report(generics, message);
         }
-        let whole = std::env::var_os("CARGO_MANIFEST_DIR")
-            .map(PathBuf::from)
-            .unwrap_or_default()
-            .join(path.value());
+        let whole =
+            PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join(path.value());
         // Diagnostics read best with the path as cargo shows the crate's other files.
-        let short = std::env::current_dir()
-            .ok()
-            .and_then(|here| whole.strip_prefix(here).ok().map(Path::to_owned));
-        SchemaSet::load([short.unwrap_or(whole)], &SchemaLimits::default()).map_or_else(
-            |error| self.mistakes.add(path, format!("the schema cannot be used\n\n{error}")),
-            Some,
-        )
+        let short = env::current_dir().ok().and_then(|here| whole.strip_prefix(here).ok());
+        let loaded = SchemaSet::load([short.unwrap_or(&whole)], &SchemaLimits::default());
+        let unusable =
+            |error| self.mistakes.add(path, format!("the schema cannot be used\n\n{error}"));
+        loaded.map_or_else(unusable, Some)
     }
 
     /// The type called `name`, or like the Rust type; or else the only file's.
@@ -160,11 +138,9 @@ impl Reader<'_> {
                 self.mistakes.add(at, format!("these schemas have no type `{wanted}`; {remedy}"))
             }
             _ => {
-                let names: Vec<_> = namesakes.iter().map(|(name, _)| Name::full(name)).collect();
-                self.mistakes.add(
-                    at,
-                    format!("`{wanted}` could be {}: pick one with `name`", names.join(" or ")),
-                )
+                let names =
+                    Vec::from_iter(namesakes.iter().map(|(name, _)| name.full())).join(" or ");
+                self.mistakes.add(at, format!("`{wanted}` could be {names}: pick one with `name`"))
             }
         }
     }
@@ -196,10 +172,8 @@ impl Reader<'_> {
             (Kind::Union(_), _) => "an enum with a variant per branch",
             _ => "a struct with one field",
         };
-        self.mistakes.add(
-            ident,
-            format!("the schema is {}, so this must be {needed}", file.graph.describe(file.root)),
-        )
+        let schema = file.graph.describe(file.root);
+        self.mistakes.add(ident, format!("the schema is {schema}, so this must be {needed}"))
     }
 
     fn bound_fields(&mut self, file: &File<'_>, declared: &syn::Fields, casing: Casing) -> Fields {
@@ -214,28 +188,20 @@ impl Reader<'_> {
             } else if let Some(position) =
                 names.claim(&mut settings, &member, &casing.of_field(&rust_name), "field")
             {
-                let name = wanted[position].name.clone();
-                let value = self.bound_value(
-                    &mut settings,
-                    &field.ty,
-                    file,
-                    wanted[position].node,
-                    &format!("`{name}`"),
-                );
-                written.push((position, Field::new(field, member, name, value)));
+                let avro_model::Field { name, node, .. } = &wanted[position];
+                let value =
+                    self.bound_value(&mut settings, &field.ty, file, *node, &format!("`{name}`"));
+                written.push((position, Field::new(field, member, name.clone(), value)));
             } else {
                 continue;
             }
             settings.finish("a field that is bound to a file, which is its schema");
         }
         for position in names.unclaimed() {
-            let message = format!(
-                "the schema's field `{}` is missing: add `{}`, of {}",
-                wanted[position].name,
-                names.rust[position],
-                expectation(file.graph, wanted[position].node)
-            );
-            self.mistakes.add::<()>(&self.declaration.ident, message);
+            let (name, rust) = (&wanted[position].name, &names.rust[position]);
+            let ty = expectation(file.graph, wanted[position].node);
+            let message = format!("the schema's field `{name}` is missing: add `{rust}`, of {ty}");
+            self.mistakes.report(&self.declaration.ident, message);
         }
         written.sort_by_key(|(position, _)| *position);
         Fields { written: written.into_iter().map(|(_, field)| field).collect(), skipped }
@@ -249,11 +215,10 @@ impl Reader<'_> {
         id: NodeId,
         what: &str,
     ) -> Value {
-        let form = Form::new(file.graph, id, &ty.to_token_stream().to_string());
-        let expected = Expected {
-            hashes: file.outlines.accepted(id),
-            complaint: format!("the schema says that {what} is {}", expectation(file.graph, id)),
-        };
+        let form = Form::new(file.graph, id, &types::names(ty));
+        let [one, other] = file.outlines.accepted(id);
+        let complaint = format!("the schema says that {what} is {}", expectation(file.graph, id));
+        let expected = Expected { hashes: syn::parse_quote!((#one | #other)), complaint };
         Value { expected: Some(expected), ..self.value(settings, ty, form) }
     }
 
@@ -267,36 +232,20 @@ impl Reader<'_> {
         let mut variants = Vec::new();
         for variant in &data.variants {
             if !matches!(variant.fields, syn::Fields::Unit) {
-                self.mistakes.add::<()>(&variant.fields, "a symbol holds no value: remove this");
+                self.mistakes.report(&variant.fields, "a symbol holds no value: remove this");
             }
             let mut settings = self.variant_settings(variant, &["skip"]);
-            let position = names.claim(
-                &mut settings,
-                &variant.ident,
-                &casing.of_variant(&variant.ident.unraw().to_string()),
-                "symbol",
-            );
-            variants.extend(position.map(|position| {
-                (
-                    position,
-                    Variant {
-                        ident: variant.ident.clone(),
-                        name: symbols[position].clone(),
-                        is_blank: false,
-                        content: (),
-                    },
-                )
-            }));
+            let cased = casing.of_variant(&variant.ident.unraw().to_string());
+            let position = names.claim(&mut settings, &variant.ident, &cased, "symbol");
+            variants
+                .extend(position.map(|at| (at, Variant::new(variant, symbols[at].clone(), ()))));
             settings.finish("a symbol that is bound to a file, which is its schema");
         }
         for position in names.unclaimed() {
-            self.mistakes.add::<()>(
-                &self.declaration.ident,
-                format!(
-                    "the schema's symbol `{}` is missing: add the variant `{}`",
-                    symbols[position], names.rust[position]
-                ),
-            );
+            let (name, rust) = (&symbols[position], &names.rust[position]);
+            let message =
+                format!("the schema's symbol `{name}` is missing: add the variant `{rust}`");
+            self.mistakes.report(&self.declaration.ident, message);
         }
         variants.sort_by_key(|(position, _)| *position);
         variants.into_iter().map(|(_, variant)| variant).collect()
@@ -310,36 +259,19 @@ impl Reader<'_> {
     ) -> Vec<Variant<Branch>> {
         let branch = |(variant, id): (&syn::Variant, &NodeId)| {
             let mut settings = self.settings(&variant.attrs);
-            let content = match (&variant.fields, &file.graph[*id].kind) {
-                (syn::Fields::Unit, Kind::Null) => Some(Branch::Null),
-                (syn::Fields::Unnamed(fields), _) if fields.unnamed.len() == 1 => {
-                    settings.left.extend(self.settings(&fields.unnamed[0].attrs).left);
-                    Some(Branch::Value(
-                        self.bound_value(
-                            &mut settings,
-                            &fields.unnamed[0].ty,
-                            file,
-                            *id,
-                            "this branch",
-                        )
-                        .into(),
-                    ))
-                }
-                _ => self.mistakes.add(
-                    variant,
-                    format!(
-                        "give this variant one unnamed field of {}",
-                        expectation(file.graph, *id)
-                    ),
-                ),
-            };
-            settings.finish(PLACE);
-            Variant {
-                ident: variant.ident.clone(),
-                name: file.graph[*id].branch_name().into(),
-                is_blank: false,
-                content: content.unwrap_or(Branch::Null),
+            let is_null =
+                matches!((&variant.fields, &file.graph[*id].kind), (syn::Fields::Unit, Kind::Null));
+            let only = self.only_field(variant, &mut settings);
+            let value =
+                only.map(|ty| self.bound_value(&mut settings, ty, file, *id, "this branch"));
+            if value.is_none() && !is_null {
+                let ty = expectation(file.graph, *id);
+                self.mistakes
+                    .report(variant, format!("give this variant one unnamed field of {ty}"));
             }
+            settings.finish(PLACE);
+            let content = value.map_or(Branch::Null, |value| Branch::Value(value.into()));
+            Variant::new(variant, file.graph[*id].branch_name().into(), content)
         };
         data.variants.iter().zip(branches).map(branch).collect()
     }

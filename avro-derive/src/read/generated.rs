@@ -10,36 +10,33 @@
 //! | `view`, `view_of` | a type, a view | Each other. `view = Self` is for a view that is an alias. |
 //! | `no_values` | a type | It has no finite value, so it can never be decoded. |
 //! | `rename`, `form` | a field, a variant | Its Avro name, and its marker from `avro_wire::form`. |
-//! | `foreign(hash, hash, "complaint")` | a field, a variant | The type is the user's or another crate's. |
+//! | `foreign((hash | hash), "complaint")` | a field, a variant | The type is the user's or another crate's. |
 //! | `holds((numbers, length), "complaint")` | a field | What the user's type must hold of the default. |
 //! | `blank` | a variant | The one to start decoding from, if neither null nor the first. |
 
-use avro_model::rust::Form;
+use avro_model::__private::Form;
+use proc_macro2::Group;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{Data, Ident, LitInt, LitStr, Token, Type};
 
-use super::settings::Settings;
-use super::{Reader, each_field};
+use super::reader::{Reader, each_field};
+use super::settings::{Setting, Settings};
 use crate::input::{Branch, Expected, Field, Fields, Named, Origin, Shape, Value, Variant, View};
 
 impl Reader<'_> {
     pub fn generated(&mut self, settings: &mut Settings<'_>) -> (Origin, Shape, View) {
         settings.flag("generated");
-        let schema_hash = settings
-            .parsed::<LitInt>("hash", "0")
-            .and_then(|hash| hash.base10_parse().ok())
-            .unwrap_or_default();
+        let hash = settings.parsed::<LitInt>("hash", "0").and_then(|hash| hash.base10_parse().ok());
+        let schema_hash = hash.unwrap_or_default();
         let name =
             settings.string("name").map(|name| Named { full_name: name.value(), schema_hash });
         let shape = match &self.declaration.data {
             Data::Struct(data) => {
                 let written = each_field(&data.fields).map(|(field, member, name)| {
                     let mut settings = Settings::new(&field.attrs, self.mistakes);
-                    let (name, value) = (
-                        settings.string("rename").map_or(name, |name| name.value()),
-                        self.generated_value(&mut settings, &field.ty),
-                    );
+                    let name = settings.string("rename").map_or(name, |name| name.value());
+                    let value = self.generated_value(&mut settings, &field.ty);
                     settings.finish("a generated field");
                     Field::new(field, member, name, value)
                 });
@@ -50,26 +47,24 @@ impl Reader<'_> {
                     Shape::Record(fields)
                 }
             }
-            Data::Enum(data) if name.is_some() => Shape::Enum(
-                data.variants
-                    .iter()
-                    .map(|variant| self.generated_variant(variant, |_, _| ()))
-                    .collect(),
-            ),
             Data::Enum(data) => {
-                let variants = data.variants.iter().map(|variant| {
-                    self.generated_variant(variant, |reader, settings| {
-                        variant.fields.iter().next().map_or(Branch::Null, |field| {
-                            Branch::Value(reader.generated_value(settings, &field.ty).into())
-                        })
-                    })
-                });
-                Shape::Union(variants.collect())
+                let variants =
+                    Vec::from_iter(data.variants.iter().map(|each| self.generated_variant(each)));
+                let symbol = |Variant { ident, name, is_blank, .. }| Variant {
+                    ident,
+                    name,
+                    is_blank,
+                    content: (),
+                };
+                match name {
+                    Some(_) => Shape::Enum(variants.into_iter().map(symbol).collect()),
+                    None => Shape::Union(variants),
+                }
             }
             Data::Union(_) => Shape::Record(Fields::default()),
         };
         let view = match settings.take("view") {
-            Some(setting) if setting.value.to_string() == "Self" => Some(View::Alias),
+            Some(setting) if setting.get::<Token![Self]>().is_some() => Some(View::Alias),
             Some(setting) => settings.value(&setting, "OrderRef").map(View::Generated),
             None => settings.parsed::<Ident>("view_of", "Order").map(View::Of),
         };
@@ -82,23 +77,16 @@ impl Reader<'_> {
         (origin, shape, view.unwrap_or(View::Own))
     }
 
-    fn generated_variant<V>(
-        &mut self,
-        variant: &syn::Variant,
-        content: impl FnOnce(&mut Self, &mut Settings<'_>) -> V,
-    ) -> Variant<V> {
+    fn generated_variant(&mut self, variant: &syn::Variant) -> Variant<Branch> {
         let mut settings = Settings::new(&variant.attrs, self.mistakes);
-        let name = settings
-            .string("rename")
-            .map_or_else(|| variant.ident.unraw().to_string(), |name| name.value());
-        let variant = Variant {
-            ident: variant.ident.clone(),
-            name,
-            is_blank: settings.flag("blank"),
-            content: content(self, &mut settings),
-        };
+        let renamed = settings.string("rename").map(|name| name.value());
+        let name = renamed.unwrap_or_else(|| variant.ident.unraw().to_string());
+        let value =
+            variant.fields.iter().next().map(|only| self.generated_value(&mut settings, &only.ty));
+        let content = value.map_or(Branch::Null, |value| Branch::Value(value.into()));
+        let is_blank = settings.flag("blank");
         settings.finish("a generated variant");
-        variant
+        Variant { is_blank, ..Variant::new(variant, name, content) }
     }
 
     fn generated_value(&mut self, settings: &mut Settings<'_>, ty: &Type) -> Value {
@@ -106,27 +94,19 @@ impl Reader<'_> {
             settings.string("form").map(|form| Form::parse(&form.value())).unwrap_or_default();
         let mut value = self.value(settings, ty, form);
         if let Some(setting) = settings.take("foreign") {
-            let expected = |input: ParseStream<'_>| {
-                let hash = || {
-                    input
-                        .parse::<LitInt>()
-                        .and_then(|hash| input.parse::<Token![,]>().and(hash.base10_parse()))
-                };
-                Ok(Expected {
-                    hashes: [hash()?, hash()?],
-                    complaint: input.parse::<LitStr>()?.value(),
-                })
-            };
-            (value.is_foreign, value.expected) = (true, expected.parse2(setting.value).ok());
+            let expected = |(hashes, complaint)| Expected { hashes, complaint };
+            (value.is_foreign, value.expected) = (true, check(setting).map(expected));
         }
-        value.held_default = settings.take("holds").and_then(|setting| {
-            let parts = |input: ParseStream<'_>| {
-                let arguments = input.parse()?;
-                input.parse::<Token![,]>()?;
-                Ok((arguments, input.parse::<LitStr>()?.value()))
-            };
-            parts.parse2(setting.value).ok()
-        });
+        value.held_default = settings.take("holds").and_then(check);
         value
     }
+}
+
+/// The arguments of a check in parentheses, and its complaint.
+fn check(setting: Setting) -> Option<(Group, String)> {
+    let parts = |input: ParseStream<'_>| {
+        let (arguments, _): (Group, Token![,]) = (input.parse()?, input.parse()?);
+        Ok((arguments, input.parse::<LitStr>()?.value()))
+    };
+    parts.parse2(setting.value).ok()
 }

@@ -1,31 +1,19 @@
 //! What a hand-written type adds to its schema's JSON: names, docs, aliases and properties.
 
 use avro_model::{Json, Kind};
-use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::{Attribute, Expr, ExprLit, Ident, Lit, LitStr};
+use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser};
+use syn::{Attribute, Expr, ExprLit, Ident, Lit, LitStr, Token, token};
 
-use super::settings::{Mistakes, Settings, split};
-use crate::input::Head;
+use super::settings::{Mistakes, Settings};
+use crate::input::{Head, Member};
 
-const RESERVED: [&str; 13] = [
-    "aliases",
-    "default",
-    "doc",
-    "fields",
-    "items",
-    "name",
-    "namespace",
-    "precision",
-    "scale",
-    "size",
-    "symbols",
-    "type",
-    "values",
-];
+const RESERVED: &str =
+    "aliases default doc fields items name namespace precision scale size symbols type values";
 
-pub fn member(key: &str, value: &Json) -> String {
-    format!("{}:{value}", Json::String(key.into()))
+pub fn member(key: &str, value: Json) -> Member {
+    (key.to_owned(), value)
 }
 
 pub fn strings(texts: impl IntoIterator<Item = String>) -> Json {
@@ -39,13 +27,8 @@ pub fn check_name(name: &str, may_have_dots: bool, at: impl ToTokens, mistakes: 
             && part.chars().all(|each| each == '_' || each.is_ascii_alphanumeric())
     };
     if !if may_have_dots { name.split('.').all(is_valid) } else { is_valid(name) } {
-        mistakes.add::<()>(
-            at,
-            format!(
-                "{name:?} is not an Avro name: rename it to ASCII letters, digits and `_`, with \
-                 no digit first"
-            ),
-        );
+        let remedy = "rename it to ASCII letters, digits and `_`, with no digit first";
+        mistakes.report(at, format!("{name:?} is not an Avro name: {remedy}"));
     }
 }
 
@@ -65,7 +48,7 @@ pub fn head(
     if Kind::primitive(&full_name).is_some() {
         settings
             .mistakes
-            .add::<()>(&at, format!("`{full_name}` is a primitive type: choose another name"));
+            .report(&at, format!("`{full_name}` is a primitive type: choose another name"));
     }
     let namespace = self::namespace(settings).or(namespace);
     let (namespace, name) = full_name
@@ -87,20 +70,16 @@ pub fn described(
     settings: &mut Settings<'_>,
     attributes: &[Attribute],
     is_type: bool,
-) -> Vec<String> {
+) -> Vec<Member> {
     let doc = settings.string("doc").map_or_else(|| doc_comment(attributes), |doc| doc.value());
-    let aliases = settings
-        .take_all("alias")
-        .into_iter()
-        .filter_map(|alias| settings.value::<LitStr>(&alias, "\"old_name\""));
-    let aliases: Vec<_> = aliases
-        .inspect(|alias| {
-            check_name(alias.value().trim_start_matches('.'), is_type, alias, settings.mistakes)
-        })
-        .map(|alias| alias.value())
-        .collect();
-    let doc = (!doc.is_empty()).then(|| member("doc", &Json::String(doc)));
-    let aliases = (!aliases.is_empty()).then(|| member("aliases", &strings(aliases)));
+    let mut aliases = Vec::new();
+    for alias in settings.take_all("alias") {
+        let Some(alias) = settings.value::<LitStr>(&alias, "\"old_name\"") else { continue };
+        check_name(alias.value().trim_start_matches('.'), is_type, &alias, settings.mistakes);
+        aliases.push(alias.value());
+    }
+    let doc = (!doc.is_empty()).then(|| member("doc", Json::String(doc)));
+    let aliases = (!aliases.is_empty()).then(|| member("aliases", strings(aliases)));
     doc.into_iter().chain(aliases).chain(properties(settings, "property")).collect()
 }
 
@@ -111,57 +90,64 @@ fn doc_comment(attributes: &[Attribute]) -> String {
             _ => None,
         },
     );
-    Vec::from_iter(lines.map(|line| line.strip_prefix(' ').unwrap_or(&line).to_owned()))
-        .join("\n")
-        .trim()
-        .to_owned()
+    let lines = lines.map(|line| line.strip_prefix(' ').unwrap_or(&line).to_owned());
+    Vec::from_iter(lines).join("\n").trim().to_owned()
 }
 
-pub fn properties(settings: &mut Settings<'_>, key: &'static str) -> Vec<String> {
-    let mistakes = settings.mistakes;
-    let mut names = std::collections::HashSet::new();
-    let property = |tokens: Vec<TokenTree>| {
-        let whole = TokenStream::from_iter(tokens.iter().cloned());
-        let usage = || {
-            mistakes.add(
-                &whole,
-                format!(
-                    "write this like `{key}(pii = true, \"connect.name\" = \"text\", tags = [1, \
-                     2])`"
-                ),
-            )
-        };
-        let [name, TokenTree::Punct(mark), value @ ..] = &tokens[..] else { return usage() };
-        let name = syn::parse2::<LitStr>(name.to_token_stream())
-            .map_or_else(|_| name.to_string(), |name| name.value());
-        if RESERVED.contains(&name.as_str()) {
-            return mistakes.add(
-                &whole,
-                format!(
-                    "`{name}` is not a custom property: it follows from the type, or has a \
-                     setting of its own"
-                ),
-            );
+pub fn properties(settings: &mut Settings<'_>, key: &'static str) -> Vec<Member> {
+    let (mut members, mistakes) = (Vec::<Member>::new(), settings.mistakes);
+    for setting in settings.take_all(key) {
+        let list = |input: ParseStream<'_>| input.parse_terminated(entry::<Token![=]>, Token![,]);
+        let usage = format!(
+            "write this like `{key}(pii = true, \"connect.name\" = \"text\", tags = [1, 2])`"
+        );
+        let entries =
+            list.parse2(setting.value.clone()).ok().or_else(|| mistakes.add(&setting.value, usage));
+        for (at, value) in entries.into_iter().flatten() {
+            let (name, is_order) =
+                (at.value(), matches!(value.as_str(), Some("ascending" | "descending" | "ignore")));
+            if RESERVED.split(' ').any(|reserved| reserved == name) {
+                let reason = "it follows from the type, or has a setting of its own";
+                mistakes.report(at, format!("`{name}` is not a custom property: {reason}"));
+            } else if name == "order" && !is_order {
+                mistakes.report(at, "`order` is \"ascending\", \"descending\" or \"ignore\"");
+            } else if members.iter().any(|(given, _)| *given == name) {
+                mistakes.report(at, format!("`{name}` is given twice: keep one"));
+            }
+            members.push((name, value));
         }
-        let value = TokenStream::from_iter(value.iter().cloned());
-        if name == "order"
-            && !["ascending", "descending", "ignore"].contains(&value.to_string().trim_matches('"'))
-        {
-            return mistakes.add(&whole, "`order` is \"ascending\", \"descending\" or \"ignore\"");
-        }
-        if !names.insert(name.clone()) {
-            return mistakes.add(&whole, format!("`{name}` is given twice: keep one"));
-        }
-        let json = syn::parse2::<LitStr>(value.clone())
-            .map(|text| Json::String(text.value()))
-            .ok()
-            .or_else(|| Json::parse(&value.to_string().replace("- ", "-")));
-        json.filter(|_| mark.as_char() == '=').map(|json| member(&name, &json)).or_else(usage)
+    }
+    members
+}
+
+/// A name, with or without quotes, and after the `Mark` its value.
+fn entry<Mark: syn::parse::Parse>(input: ParseStream<'_>) -> syn::Result<(LitStr, Json)> {
+    let bare = |name: Ident| LitStr::new(&name.unraw().to_string(), name.span());
+    let name = if input.peek(LitStr) { input.parse()? } else { bare(Ident::parse_any(input)?) };
+    input.parse::<Mark>()?;
+    Ok((name, json(input)?))
+}
+
+/// JSON that is written in Rust's tokens.
+fn json(input: ParseStream<'_>) -> syn::Result<Json> {
+    let inner;
+    if input.peek(token::Bracket) {
+        syn::bracketed!(inner in input);
+        return Ok(Json::Array(inner.parse_terminated(json, Token![,])?.into_iter().collect()));
+    } else if input.peek(token::Brace) {
+        syn::braced!(inner in input);
+        let entries = inner.parse_terminated(entry::<Token![:]>, Token![,])?.into_iter();
+        return Ok(Json::Object(entries.map(|(name, value)| (name.value(), value)).collect()));
+    }
+    let scalar = match input.parse::<Option<Ident>>()? {
+        Some(word) => (word == "null").then_some(Json::Null),
+        None => match input.parse()? {
+            Lit::Str(text) => Some(Json::String(text.value())),
+            Lit::Bool(truth) => Some(Json::Bool(truth.value)),
+            Lit::Int(number) => Json::parse(number.base10_digits()),
+            Lit::Float(number) => Json::parse(number.base10_digits()),
+            _ => None,
+        },
     };
-    settings
-        .take_all(key)
-        .into_iter()
-        .flat_map(|setting| split(setting.value))
-        .filter_map(property)
-        .collect()
+    scalar.ok_or_else(|| input.error("expected JSON"))
 }

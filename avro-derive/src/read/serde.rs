@@ -2,7 +2,7 @@
 //! differs silently from what its author told serde.
 
 use quote::quote;
-use syn::{Attribute, Ident, LitStr, Path};
+use syn::{Attribute, LitBool, LitStr, Path};
 
 use super::settings::{Mistakes, Setting, Settings, parse};
 
@@ -10,100 +10,66 @@ use super::settings::{Mistakes, Setting, Settings, parse};
 const HARMLESS: [&str; 6] =
     ["borrow", "bound", "crate", "deny_unknown_fields", "expecting", "untagged"];
 
+const SKIPS: [&str; 3] = ["skip", "skip_serializing", "skip_deserializing"];
+const CONVERSIONS: [&str; 6] =
+    ["with", "serialize_with", "deserialize_with", "from", "try_from", "into"];
+
 /// Adds the settings that serde's attributes stand for. Returns whether the item wants that, which it
 /// does not unless its type `heeds_serde`.
 pub fn adopt(settings: &mut Settings<'_>, attributes: &[Attribute], heeds_serde: bool) -> bool {
     let is_ignored = settings.flag("ignore_serde") || !heeds_serde;
-    let is_unskipped =
-        |setting: &mut Setting| setting.key == "skip" && setting.value.to_string() == "false";
-    let is_unskipped = settings.left.extract_if(.., is_unskipped).count() > 0;
+    let unskips = |setting: &mut Setting| {
+        setting.key == "skip" && setting.get().is_some_and(|skips: LitBool| !skips.value)
+    };
+    let is_unskipped = settings.left.extract_if(.., unskips).count() > 0;
     let mistakes = if is_ignored { &Mistakes::default() } else { settings.mistakes };
     let mut theirs = parse(attributes, "serde", mistakes);
-    let skips = ["skip", "skip_serializing", "skip_deserializing"];
-    theirs.retain(|setting| !is_unskipped || skips.iter().all(|skip| setting.key != skip));
+    theirs.retain(|setting| !is_unskipped || !setting.is_any(&SKIPS));
     if is_ignored {
         // What its author keeps out of every other format, such as a password, stays off the wire.
-        let skip = theirs.iter().find(|setting| skips[..2].iter().any(|skip| setting.key == skip));
-        settings.left.extend(skip.map(|Setting { key, .. }| Setting {
-            key: Ident::new("skip", key.span()),
-            value: quote!(),
-            is_from_serde: true,
-        }));
+        let skip = theirs.iter().find(|setting| setting.is_any(&SKIPS[..2]));
+        settings.left.extend(skip.map(|skip| Setting::from_serde("skip", &skip.key, quote!())));
         return false;
-    }
-    let ours = |key: &str| settings.left.iter().any(|setting| setting.key == key);
-    let (is_adapted, has_own_name) =
-        (ours("with"), ours("rename") || ours("name") || ours("rename_all"));
-    if ours("skip") {
+    } else if settings.has(&["skip"]) {
         return true;
     }
+    let is_adapted = settings.has(&["with"]);
+    let has_own_name = settings.has(&["rename", "name", "rename_all"]);
     let has = |key: &str| theirs.iter().any(|setting| setting.key == key);
     let is_skipped = has("skip") || (has("skip_serializing") && has("skip_deserializing"));
-    for Setting { key, value, .. } in &theirs {
-        let refuse = |remedy: &str| {
-            settings.mistakes.add(
-                key,
-                format!(
-                    "Avro cannot honour serde's `{key}`: {remedy}, or add `#[avro(ignore_serde)]` \
-                     if it is for other formats"
-                ),
-            )
+    for setting @ Setting { key, value, .. } in &theirs {
+        let (name, text) = (key.to_string(), setting.get::<LitStr>());
+        let mut adopt = |name, value| settings.left.push(Setting::from_serde(name, key, value));
+        let cannot = |remedy: &str| {
+            mistakes.report(key, format!("Avro cannot honour serde's `{key}`: {remedy}"))
         };
-        let text = syn::parse2::<LitStr>(value.clone()).ok();
-        let adopted = match key.to_string().as_str() {
-            name if HARMLESS.contains(&name) => None,
-            _ if is_skipped => Some(("skip", quote!())),
-            "default" => Some((
-                "default",
-                text.and_then(|path| path.parse::<Path>().ok())
-                    .map(|path| quote!(#path()))
-                    .unwrap_or_default(),
-            )),
-            "other" => Some(("default", quote!())),
-            name @ ("rename" | "rename_all" | "rename_all_fields") if text.is_none() => {
-                if has_own_name {
-                    None
-                } else {
-                    refuse(&format!("give one name for both directions in `#[avro({name} = ..)]`"))
-                }
+        let refuse = |remedy: &str| {
+            cannot(&format!("{remedy}, or add `#[avro(ignore_serde)]` if it is for other formats"))
+        };
+        let renames = setting.is_any(&["rename", "rename_all", "rename_all_fields"]);
+        match &*name {
+            _ if setting.is_any(&HARMLESS) => {}
+            _ if is_skipped => adopt("skip", quote!()),
+            "default" => {
+                let function = text.and_then(|path| path.parse::<Path>().ok()).into_iter();
+                adopt("default", quote!(#(#function())*))
             }
-            "rename"
-            | "rename_all"
-            | "rename_all_fields"
-            | "alias"
-            | "transparent"
-            | "skip_serializing_if" => {
-                settings.left.push(Setting {
-                    key: key.clone(),
-                    value: value.clone(),
-                    is_from_serde: true,
-                });
-                None
+            "other" => adopt("default", quote!()),
+            _ if renames && text.is_some() => adopt(&name, value.clone()),
+            _ if renames && has_own_name => {}
+            _ if renames => {
+                refuse(&format!("give one name for both directions in `#[avro({name} = ..)]`"))
             }
-            "with" | "serialize_with" | "deserialize_with" | "from" | "try_from" | "into"
-                if is_adapted =>
-            {
-                None
-            }
-            "with" | "serialize_with" | "deserialize_with" | "from" | "try_from" | "into" => {
-                refuse("convert with `#[avro(with = ..)]`")
-            }
+            "alias" | "transparent" | "skip_serializing_if" => adopt(&name, value.clone()),
+            _ if setting.is_any(&CONVERSIONS) && is_adapted => {}
+            _ if setting.is_any(&CONVERSIONS) => refuse("convert with `#[avro(with = ..)]`"),
             "flatten" => refuse("move the fields into this struct"),
             "tag" | "content" => refuse("a union is tagged by its branch's position, so remove it"),
-            "skip_serializing" | "skip_deserializing" => settings.mistakes.add(
-                key,
-                format!(
-                    "Avro cannot honour serde's `{key}`: skip both directions with \
-                     `#[avro(skip)]`, or neither with `#[avro(skip = false)]`"
-                ),
+            "skip_serializing" | "skip_deserializing" => cannot(
+                "skip both directions with `#[avro(skip)]`, or neither with `#[avro(skip = false)]`",
             ),
             _ => refuse("remove it"),
-        };
-        settings.left.extend(adopted.map(|(name, value)| Setting {
-            key: Ident::new(name, key.span()),
-            value,
-            is_from_serde: true,
-        }));
+        }
     }
     true
 }
@@ -114,22 +80,12 @@ pub struct Casing(Option<&'static str>);
 
 impl Casing {
     pub fn take(settings: &mut Settings<'_>, key: &'static str) -> Self {
-        const RULES: [&str; 6] = [
-            "lowercase",
-            "UPPERCASE",
-            "PascalCase",
-            "camelCase",
-            "snake_case",
-            "SCREAMING_SNAKE_CASE",
-        ];
-        Self(settings.string(key).and_then(|given| {
-            let known = RULES.into_iter().find(|rule| *rule == given.value());
-            known.or_else(|| {
-                settings
-                    .mistakes
-                    .add(&given, format!("Avro's names allow these rules: {}", RULES.join(", ")))
-            })
-        }))
+        const RULES: &str =
+            "lowercase, UPPERCASE, PascalCase, camelCase, snake_case, SCREAMING_SNAKE_CASE";
+        let Some(given) = settings.string(key) else { return Self(None) };
+        let known = RULES.split(", ").find(|rule| *rule == given.value());
+        let usage = format!("Avro's names allow these rules: {RULES}");
+        Self(known.or_else(|| settings.mistakes.add(&given, usage)))
     }
 
     pub fn or(self, other: Self) -> Self {
@@ -137,35 +93,28 @@ impl Casing {
     }
 
     pub fn of_field(self, snake: &str) -> String {
-        let pascal = || {
-            snake
-                .split('_')
-                .map(|word| with_first(word, char::to_ascii_uppercase))
-                .collect::<String>()
-        };
+        let words = snake.split('_').map(|word| with_first(word, char::to_ascii_uppercase));
+        let pascal = String::from_iter(words);
         match self.0 {
             Some("UPPERCASE" | "SCREAMING_SNAKE_CASE") => snake.to_ascii_uppercase(),
-            Some("PascalCase") => pascal(),
-            Some("camelCase") => with_first(&pascal(), char::to_ascii_lowercase),
+            Some("PascalCase") => pascal,
+            Some("camelCase") => with_first(&pascal, char::to_ascii_lowercase),
             _ => snake.to_owned(),
         }
     }
 
     pub fn of_variant(self, pascal: &str) -> String {
-        let separated = || {
-            pascal
-                .char_indices()
-                .flat_map(|(at, each)| {
-                    (at > 0 && each.is_uppercase()).then_some('_').into_iter().chain([each])
-                })
-                .collect::<String>()
-        };
+        let mut separated = String::new();
+        for (at, letter) in pascal.char_indices() {
+            separated.extend((at > 0 && letter.is_uppercase()).then_some('_'));
+            separated.push(letter);
+        }
         match self.0 {
             Some("lowercase") => pascal.to_ascii_lowercase(),
             Some("UPPERCASE") => pascal.to_ascii_uppercase(),
             Some("camelCase") => with_first(pascal, char::to_ascii_lowercase),
-            Some("snake_case") => separated().to_ascii_lowercase(),
-            Some("SCREAMING_SNAKE_CASE") => separated().to_ascii_uppercase(),
+            Some("snake_case") => separated.to_ascii_lowercase(),
+            Some("SCREAMING_SNAKE_CASE") => separated.to_ascii_uppercase(),
             _ => pascal.to_owned(),
         }
     }

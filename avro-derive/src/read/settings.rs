@@ -3,29 +3,33 @@
 use std::cell::RefCell;
 use std::fmt::Display;
 
-use avro_model::closest;
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
-use quote::ToTokens;
-use syn::parse::Parse;
-use syn::{Attribute, Error, Ident, LitInt, LitStr};
+use avro_model::__private::closest;
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::meta::ParseNestedMeta;
+use syn::parse::{Parse, ParseStream};
+use syn::{Attribute, Error, Expr, Ident, LitInt, LitStr, Token, Type, token};
 
 /// All that is wrong with one declaration, so that one build shows it.
 #[derive(Default)]
-pub struct Mistakes(RefCell<Option<Error>>);
+pub struct Mistakes(RefCell<Vec<Error>>);
 
 impl Mistakes {
+    pub fn report(&self, at: impl ToTokens, message: impl Display) {
+        self.0.borrow_mut().push(Error::new_spanned(at, message));
+    }
+
+    /// As `report`, for a caller that has nothing to return then.
     pub fn add<T>(&self, at: impl ToTokens, message: impl Display) -> Option<T> {
-        let error = Error::new_spanned(at, message);
-        let mut all = self.0.borrow_mut();
-        match all.as_mut() {
-            Some(all) => all.combine(error),
-            None => *all = Some(error),
-        }
+        self.report(at, message);
         None
     }
 
     pub fn or<T>(self, value: T) -> syn::Result<T> {
-        self.0.into_inner().map_or(Ok(value), Err)
+        let mut errors = self.0.into_inner().into_iter();
+        let Some(mut all) = errors.next() else { return Ok(value) };
+        all.extend(errors);
+        Err(all)
     }
 }
 
@@ -43,66 +47,58 @@ pub struct Settings<'m> {
     asked: Vec<&'static str>,
 }
 
-/// Splits at the commas that are outside any brackets, angle brackets included.
-pub fn split(tokens: TokenStream) -> Vec<Vec<TokenTree>> {
-    let (mut parts, mut part, mut depth) = (Vec::new(), Vec::new(), 0_usize);
-    for token in tokens {
-        let follows_path = matches!(part.last(), Some(TokenTree::Ident(_)))
-            || matches!(part.last(), Some(TokenTree::Punct(last)) if last.as_char() == ':');
-        match &token {
-            TokenTree::Punct(mark) if mark.as_char() == ',' && depth == 0 => {
-                parts.push(std::mem::take(&mut part));
-                continue;
-            }
-            TokenTree::Punct(mark) if mark.as_char() == '<' => {
-                depth = if follows_path { depth + 1 } else { depth.saturating_sub(1) }
-            }
-            TokenTree::Punct(mark) if mark.as_char() == '>' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        part.push(token);
+impl Setting {
+    /// One of ours that serde's `cause` stands for.
+    pub fn from_serde(key: &str, cause: &Ident, value: TokenStream) -> Self {
+        Self { key: Ident::new(key, cause.span()), value, is_from_serde: true }
     }
-    parts.into_iter().chain([part]).filter(|part| !part.is_empty()).collect()
+
+    pub fn is_any(&self, keys: &[&str]) -> bool {
+        keys.iter().any(|key| self.key == key)
+    }
+
+    /// The value, if it is a `T`.
+    pub fn get<T: Parse>(&self) -> Option<T> {
+        syn::parse2(self.value.clone()).ok()
+    }
 }
 
 /// The settings in the attributes of this `name`.
 pub fn parse(attributes: &[Attribute], name: &str, mistakes: &Mistakes) -> Vec<Setting> {
-    let ours = attributes.iter().filter(|attribute| attribute.path().is_ident(name));
-    let lists = ours.filter_map(|attribute| {
-        attribute.meta.require_list().ok().or_else(|| {
-            mistakes.add(attribute, format!("write settings like `#[{name}(key = value)]`"))
-        })
-    });
-    let setting = |tokens: Vec<TokenTree>| {
-        let (key, value) = match &tokens[..] {
-            [TokenTree::Ident(key)] => (key, TokenStream::new()),
-            [TokenTree::Ident(key), TokenTree::Group(list)]
-                if list.delimiter() == Delimiter::Parenthesis =>
-            {
-                (key, list.stream())
-            }
-            [TokenTree::Ident(key), TokenTree::Punct(mark), value @ ..]
-                if mark.as_char() == '=' && !value.is_empty() =>
-            {
-                (key, value.iter().cloned().collect())
-            }
-            _ => {
-                return mistakes.add(
-                    TokenStream::from_iter(tokens),
-                    "write a setting like `key`, `key = value` or `key(..)`",
-                );
-            }
-        };
-        Some(Setting { key: key.clone(), value, is_from_serde: name == "serde" })
-    };
-    // `macro_rules` wraps a fragment in invisible brackets.
-    let unwrapped = |tokens: Vec<TokenTree>| match &tokens[..] {
-        [TokenTree::Group(fragment)] if fragment.delimiter() == Delimiter::None => {
-            fragment.stream().into_iter().collect()
+    let (mut settings, is_from_serde) = (Vec::new(), name == "serde");
+    for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident(name)) {
+        let parsed = attribute.parse_nested_meta(|meta| {
+            let (key, value) = (meta.path.require_ident()?.clone(), value_of(&meta)?);
+            settings.extend(has_ended(meta.input).then(|| Setting { key, value, is_from_serde }));
+            Ok(())
+        });
+        if let Err(cause) = parsed {
+            let usage = format!("write settings like `#[{name}(key, key = value, key(..))]`");
+            mistakes.0.borrow_mut().push(Error::new(cause.span(), usage));
         }
-        _ => tokens,
-    };
-    lists.flat_map(|list| split(list.tokens.clone())).map(unwrapped).filter_map(setting).collect()
+    }
+    settings
+}
+
+fn has_ended(setting: ParseStream<'_>) -> bool {
+    setting.is_empty() || setting.peek(Token![,])
+}
+
+/// What follows `=` is a type or an expression, and either can have commas of its own.
+fn value_of(meta: &ParseNestedMeta<'_>) -> syn::Result<TokenStream> {
+    if meta.input.peek(token::Paren) {
+        let list;
+        syn::parenthesized!(list in meta.input);
+        return list.parse();
+    } else if !meta.input.peek(Token![=]) {
+        return Ok(TokenStream::new());
+    }
+    let input = meta.value()?;
+    let ahead = input.fork();
+    if !input.peek(syn::Lit) && ahead.parse::<Type>().is_ok() && has_ended(&ahead) {
+        return input.parse().map(Type::into_token_stream);
+    }
+    input.parse().map(Expr::into_token_stream)
 }
 
 impl<'m> Settings<'m> {
@@ -119,30 +115,28 @@ impl<'m> Settings<'m> {
         let mut all = self.take_all(key).into_iter();
         let first = all.next();
         for repeat in all.filter(|repeat| !repeat.is_from_serde) {
-            self.mistakes.add::<()>(&repeat.key, format!("`{key}` is given twice: keep one"));
+            self.mistakes.report(&repeat.key, format!("`{key}` is given twice: keep one"));
         }
         first
     }
 
+    /// Whether one of these is there, without taking it.
+    pub fn has(&self, keys: &[&str]) -> bool {
+        self.left.iter().any(|setting| setting.is_any(keys))
+    }
+
     pub fn flag(&mut self, key: &'static str) -> bool {
-        self.take(key).is_some_and(|setting| {
-            setting.value.is_empty()
-                || self
-                    .mistakes
-                    .add::<()>(
-                        &setting.value,
-                        format!("`{key}` takes no value: write `{key}` alone"),
-                    )
-                    .is_none()
-        })
+        let Some(Setting { value, .. }) = self.take(key) else { return false };
+        if !value.is_empty() {
+            self.mistakes.report(value, format!("`{key}` takes no value: write `{key}` alone"));
+        }
+        true
     }
 
     pub fn value<T: Parse>(&self, setting: &Setting, example: &str) -> Option<T> {
         let Setting { key, value, .. } = setting;
-        syn::parse2(value.clone()).ok().or_else(|| {
-            self.mistakes
-                .add(quote::quote!(#key #value), format!("write this like `{key} = {example}`"))
-        })
+        let usage = || format!("write this like `{key} = {example}`");
+        setting.get().or_else(|| self.mistakes.add(quote!(#key #value), usage()))
     }
 
     pub fn parsed<T: Parse>(&mut self, key: &'static str, example: &str) -> Option<T> {
@@ -156,12 +150,8 @@ impl<'m> Settings<'m> {
     pub fn number(&mut self, key: &'static str) -> Option<(u32, LitInt)> {
         let literal: LitInt = self.parsed(key, "2")?;
         let number = literal.base10_parse::<i32>().ok().and_then(|number| number.try_into().ok());
-        Some((
-            number.or_else(|| {
-                self.mistakes.add(&literal, "write a whole number from 0 to 2147483647")
-            })?,
-            literal,
-        ))
+        let usage = "write a whole number from 0 to 2147483647";
+        Some((number.or_else(|| self.mistakes.add(&literal, usage))?, literal))
     }
 
     /// Reports what nobody asked for on `place`.
@@ -173,7 +163,7 @@ impl<'m> Settings<'m> {
                 Some(near) => format!("did you mean `{near}`?"),
                 None => format!("expected one of `{}`", self.asked.join("`, `")),
             };
-            self.mistakes.add::<()>(key, format!("`{key}` is not a setting of {place}; {remedy}"));
+            self.mistakes.report(key, format!("`{key}` is not a setting of {place}; {remedy}"));
         }
     }
 }

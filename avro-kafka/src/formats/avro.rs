@@ -1,58 +1,25 @@
 //! Avro, for generated and derived types.
 
-use avro_model::resolution::Plan;
+use avro_model::__private::Plan;
 use avro_model::{Class, Kind};
-use avro_registry::{Check, Format, Outcome, Problem, RawSchema, Registry};
+use avro_registry::Format;
 use avro_wire::confluent::omits_length;
 use avro_wire::json::Transcoder;
 use avro_wire::{AvroSchema, FromAvro, Limits, Resolver, Schema, ToAvro};
 
-use super::sealed::{Dropped, Reading, Reads, Writes, Written};
-use super::{or_other, require_format, unusable_writer};
-use crate::error::Result;
-use crate::{Deserializer, Error, ErrorKind, Framing};
+use super::sealed::{Dropped, Reading, Reads, Writer, Writes, Written, require_format};
+use crate::error::{Error, ErrorKind, Result};
 
 /// The default format.
 #[derive(Clone, Copy, Debug)]
 pub struct Avro;
-
-impl Written for Schema {
-    fn name(&self) -> Option<&str> {
-        Schema::name(self).map(|name| name.full())
-    }
-
-    fn is_avro(&self) -> bool {
-        true
-    }
-
-    fn raw(&self, _: &dyn Registry, _: bool) -> Result<Option<RawSchema>> {
-        Ok(Some(RawSchema::avro(self.to_json())))
-    }
-
-    fn is(&self, other: &RawSchema, registry: &dyn Registry) -> Result<bool> {
-        or_other(registry.parse(other).map(|other| other == *self))
-    }
-
-    /// Registries ignore logical types, and would take microseconds after milliseconds.
-    fn check(&self, subject: &str, registry: &dyn Registry) -> Result<()> {
-        let report = Check::next_version(registry, subject, self)?;
-        let failure = report.problems.iter().find(|each| each.outcome != Outcome::Compatible);
-        failure.map_or(Ok(()), |Problem { diagnostic, .. }| {
-            let message = format!(
-                "this schema is not registered under {subject}, because its check failed: {}",
-                diagnostic.message
-            );
-            Err(Error::new(ErrorKind::Unregistered, message))
-        })
-    }
-}
 
 impl<T: AvroSchema + ToAvro> Writes<T> for Avro {
     type State = ();
 
     fn state() {}
 
-    fn schemas(each_type: bool) -> (Vec<Box<dyn Written>>, Dropped) {
+    fn schemas(each_type: bool) -> (Vec<Written>, Dropped) {
         split(T::schema(), each_type)
     }
 
@@ -62,16 +29,17 @@ impl<T: AvroSchema + ToAvro> Writes<T> for Avro {
     }
 }
 
-fn split(schema: &Schema, each_type: bool) -> (Vec<Box<dyn Written>>, Dropped) {
+fn split(schema: &Schema, each_type: bool) -> (Vec<Written>, Dropped) {
+    let written = |schema: Schema| Written {
+        name: schema.name().map(ToString::to_string),
+        schema: Ok(schema.into()),
+    };
     match &schema.graph()[schema.root()].kind {
-        Kind::Union(branches) if each_type => (
-            branches.iter().map(|branch| Box::new(schema.at(*branch)) as _).collect(),
-            Dropped::Branch,
-        ),
-        _ => (
-            vec![Box::new(schema.clone())],
-            if omits_length(schema) { Dropped::Length } else { Dropped::Nothing },
-        ),
+        Kind::Union(branches) if each_type => {
+            (branches.iter().map(|branch| written(schema.at(*branch))).collect(), Dropped::Branch)
+        }
+        _ if omits_length(schema) => (vec![written(schema.clone())], Dropped::Length),
+        _ => (vec![written(schema.clone())], Dropped::Nothing),
     }
 }
 
@@ -85,6 +53,13 @@ pub struct Reader<T> {
 }
 
 impl<T> Reader<T> {
+    /// Gives top-level bytes their length back.
+    #[inline(always)]
+    fn with_length<R>(&self, datum: &[u8], read: impl FnOnce(&[u8]) -> Result<R>) -> Result<R> {
+        let restored = if self.lacks_length { Some(datum.to_avro()?) } else { None };
+        read(restored.as_deref().unwrap_or(datum))
+    }
+
     /// Tells a message that is at fault from a type that cannot hold it.
     #[cold]
     #[inline(never)]
@@ -112,13 +87,37 @@ impl<T> Reader<T> {
     }
 }
 
+impl<T: avro_wire::Avro> Reader<T> {
+    #[inline]
+    pub(crate) fn read_in_place(&self, value: &mut T, datum: &[u8]) -> Result<()> {
+        self.with_length(datum, |datum| {
+            self.resolver.decode_in_place(value, datum).map_err(|cause| self.blame(cause, datum))
+        })
+    }
+
+    #[inline]
+    pub(crate) fn read_ref<'a>(&self, datum: &'a [u8]) -> Result<T::View<'a>> {
+        if self.lacks_length {
+            let message = "the message is top-level bytes, which have no view: use `deserialize`";
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        }
+        self.resolver.decode_ref_or(datum, |cause| self.blame(cause, datum))
+    }
+}
+
 impl<T: avro_wire::Avro> Reads<T> for Avro {
     type Reader = Reader<T>;
 
-    fn plan(writer: &RawSchema, registry: &dyn Registry, reading: Reading) -> Result<Reader<T>> {
+    fn plan(writer: &Writer, reading: Reading) -> Result<Reader<T>> {
         require_format(writer, Format::Avro)?;
-        let writer = registry.parse(writer).map_err(unusable_writer)?;
-        let plan = Plan::for_events(&writer, T::schema());
+        let writer = writer.parsed.as_ref().map_err(unusable_writer)?;
+        let writer = writer.avro().ok_or_else(|| {
+            Error::new(
+                ErrorKind::Unsupported,
+                "the source has not parsed the writer's schema as Avro",
+            )
+        })?;
+        let plan = Plan::for_events(writer, T::schema());
         let events = match &writer.graph()[writer.root()].kind {
             Kind::Union(branches) => branches.len(),
             _ => 1,
@@ -132,67 +131,32 @@ impl<T: avro_wire::Avro> Reads<T> for Avro {
         })?;
         Ok(Reader {
             resolver: resolver.with_limits(reading.limits).allowing_padding(),
-            lacks_length: omits_length(&writer) && reading.framing.apicurio_id().is_none(),
+            lacks_length: omits_length(writer) && reading.framing.is_confluents(),
             other_events,
-            writers_own: is_stricter
-                .then(|| Transcoder::plain(&writer).with_limits(reading.limits)),
+            writers_own: is_stricter.then(|| Transcoder::plain(writer).with_limits(reading.limits)),
         })
     }
 
     #[inline]
     fn read(reader: &Reader<T>, datum: &[u8]) -> Result<T> {
-        let restored;
-        let datum = if reader.lacks_length {
-            restored = datum.to_avro()?;
-            &restored
-        } else {
-            datum
-        };
-        reader.resolver.decode_or(datum, |cause| reader.blame(cause, datum))
+        reader.with_length(datum, |datum| {
+            reader.resolver.decode_or(datum, |cause| reader.blame(cause, datum))
+        })
     }
 
     fn name() -> Option<&'static str> {
-        Written::name(T::schema())
+        T::schema().name().map(|name| name.full())
     }
 }
 
-impl<T: avro_wire::Avro> Deserializer<T, Avro> {
-    /// Reads [Apicurio's framing](Framing::Apicurio), and no longer Confluent's.
-    #[must_use]
-    pub fn framing(mut self, framing: Framing) -> Self {
-        self.settings.reading.framing = framing;
-        Self::with(self.settings)
-    }
-
-    /// As [`Deserializer::deserialize`], reusing the allocations of `value`. After an error, that is
-    /// valid but unspecified.
-    #[inline]
-    pub fn deserialize_in_place(&self, value: &mut T, payload: &[u8]) -> Result<()> {
-        self.with_reader(payload, |reader, datum| {
-            let restored;
-            let datum = if reader.lacks_length {
-                restored = datum.to_avro()?;
-                &restored
-            } else {
-                datum
-            };
-            reader
-                .resolver
-                .decode_in_place(value, datum)
-                .map_err(|cause| reader.blame(cause, datum))
-        })
-    }
-
-    /// As [`Deserializer::deserialize`], for a view that borrows from the payload. Top-level bytes
-    /// have none: they are the payload after its prefix.
-    #[inline]
-    pub fn deserialize_ref<'a>(&self, payload: &'a [u8]) -> Result<T::View<'a>> {
-        self.with_reader(payload, |reader, datum| match reader.lacks_length {
-            false => reader.resolver.decode_ref_or(datum, |cause| reader.blame(cause, datum)),
-            true => Err(Error::new(
-                ErrorKind::Unsupported,
-                "the message is top-level bytes, which have no view: use `deserialize`",
-            )),
-        })
+/// A stored schema that does not parse never will, but a reference may be out of reach for a while.
+fn unusable_writer(cause: &avro_registry::Error) -> Error {
+    match cause.kind() {
+        avro_registry::ErrorKind::Invalid => Error::caused_by(
+            ErrorKind::Unsupported,
+            "the writer's schema cannot be parsed: ",
+            cause.clone(),
+        ),
+        _ => cause.clone().into(),
     }
 }

@@ -2,9 +2,10 @@
 
 use std::sync::OnceLock;
 
-use avro_registry::{ForeignFile, ForeignSchema, Format, RawSchema, Registry};
+use avro_contract::__private::SchemaFile;
+use avro_registry::{Format, SubjectSchema};
+use avro_wire::__private::JsonSchemaType;
 use avro_wire::Limits;
-use avro_wire::foreign::JsonSchemaType;
 use avro_wire::serde::Serialize;
 use avro_wire::serde::de::DeserializeOwned;
 use jsonschema::Validator;
@@ -12,9 +13,7 @@ use jsonschema::error::ValidationErrorKind;
 use serde_json::Value;
 use serde_path_to_error::Segment;
 
-use super::foreign::Foreign;
-use super::require_format;
-use super::sealed::{Dropped, Reading, Reads, Writes, Written};
+use super::sealed::{Dropped, Reading, Reads, Writer, Writes, Written, require_format};
 use crate::error::Result;
 use crate::plain_json::{bad_json, without_data};
 use crate::{Deserializer, Error, ErrorKind};
@@ -82,20 +81,11 @@ impl<T: JsonSchemaType + Serialize> Writes<T> for JsonSchema {
         Own::new(T::SCHEMA)
     }
 
-    fn schemas(_: bool) -> (Vec<Box<dyn Written>>, Dropped) {
-        let file = ForeignFile {
-            name: T::TITLE.into(),
-            text: T::SCHEMA.into(),
-            imports: Vec::new(),
-            path: None,
-        };
-        (
-            vec![Box::new(Foreign {
-                name: T::TITLE,
-                schema: ForeignSchema { format: Format::Json, files: vec![file] },
-            })],
-            Dropped::Nothing,
-        )
+    fn schemas(_: bool) -> (Vec<Written>, Dropped) {
+        let file =
+            SchemaFile { name: T::TITLE.into(), text: T::SCHEMA.into(), ..Default::default() };
+        let schema = SubjectSchema::from_files(Format::Json, vec![file]);
+        (vec![Written { name: Some(T::TITLE.into()), schema }], Dropped::Nothing)
     }
 
     fn write(own: &Result<Own>, value: &T, out: &mut Vec<u8>, _: &Limits) -> Result<()> {
@@ -136,8 +126,9 @@ impl Reader {
 impl<T: JsonSchemaType + DeserializeOwned> Reads<T> for JsonSchema {
     type Reader = Reader;
 
-    fn plan(writer: &RawSchema, _: &dyn Registry, reading: Reading) -> Result<Reader> {
+    fn plan(writer: &Writer, reading: Reading) -> Result<Reader> {
         require_format(writer, Format::Json)?;
+        let writer = &writer.raw;
         let [theirs, ours] = [&writer.text, T::SCHEMA].map(serde_json::from_str::<Value>);
         Ok(Reader {
             own: reading.validates.then(|| Own::new(T::SCHEMA)).transpose()?,

@@ -1,16 +1,15 @@
 //! Protobuf. After the id come the indexes of the message in its file: their count and then each,
 //! as zigzag varints, or for the first message just a zero.
 
-use avro_registry::protobuf::{descriptor, full_name, messages, validator};
-use avro_registry::{ForeignFile, ForeignSchema, Format, RawSchema, Registry};
+use avro_contract::__private::SchemaFile;
+use avro_contract::__private::protobuf::{descriptor, full_name, messages, validator};
+use avro_registry::{Format, SubjectSchema};
+use avro_wire::__private::{ProtoFile, ProtobufMessage};
 use avro_wire::Limits;
-use avro_wire::foreign::{ProtoFile, ProtobufMessage};
 use prost::Message;
 use prost::encoding::{decode_varint, encode_varint};
 
-use super::foreign::{Foreign, referred};
-use super::require_format;
-use super::sealed::{Dropped, Reading, Reads, Writes, Written};
+use super::sealed::{Dropped, Reading, Reads, Writer, Writes, Written, require_format};
 use crate::error::Result;
 use crate::framing::bad_header;
 use crate::{Error, ErrorKind};
@@ -54,16 +53,16 @@ impl<T: ProtobufMessage + Message> Writes<T> for Protobuf {
 
     fn state() {}
 
-    fn schemas(_: bool) -> (Vec<Box<dyn Written>>, Dropped) {
-        let file = |file: &&ProtoFile| ForeignFile {
+    fn schemas(_: bool) -> (Vec<Written>, Dropped) {
+        let file = |file: &&ProtoFile| SchemaFile {
             name: file.name.into(),
             text: file.text.into(),
             imports: file.imports.iter().map(ToString::to_string).collect(),
             path: None,
         };
         let schema =
-            ForeignSchema { format: Format::Protobuf, files: T::FILES.iter().map(file).collect() };
-        (vec![Box::new(Foreign { name: T::FULL_NAME, schema })], Dropped::Nothing)
+            SubjectSchema::from_files(Format::Protobuf, T::FILES.iter().map(file).collect());
+        (vec![Written { name: Some(T::FULL_NAME.into()), schema }], Dropped::Nothing)
     }
 
     #[inline]
@@ -91,9 +90,9 @@ type Validator = dyn Fn(&[u8]) -> bool + Send + Sync;
 impl<T: ProtobufMessage + Message + Default> Reads<T> for Protobuf {
     type Reader = Reader;
 
-    fn plan(writer: &RawSchema, registry: &dyn Registry, _: Reading) -> Result<Reader> {
+    fn plan(writer: &Writer, _: Reading) -> Result<Reader> {
         require_format(writer, Format::Protobuf)?;
-        let file = descriptor(&writer.text).map_err(|cause| {
+        let file = descriptor(&writer.raw.text).map_err(|cause| {
             Error::caused_by(
                 ErrorKind::Unsupported,
                 "the writer's schema is neither proto2 nor proto3: ",
@@ -106,12 +105,12 @@ impl<T: ProtobufMessage + Message + Default> Reads<T> for Protobuf {
             .collect();
         let own = messages.iter().find(|(_, name)| name == T::FULL_NAME);
         let usual = own.map(|(indexes, _)| indexes_as_bytes(indexes));
-        let is_sound = match validator(writer, T::FULL_NAME, &|each| referred(registry, each)) {
-            Err(cause) if cause.kind() == avro_registry::ErrorKind::Unavailable => {
-                return Err(cause.into());
-            }
-            linked => linked.ok().map(|is_sound| Box::new(is_sound) as _),
-        };
+        let linked = writer
+            .parsed
+            .as_ref()
+            .ok()
+            .and_then(|schema| validator(&schema.files(), T::FULL_NAME).ok());
+        let is_sound = linked.map(|is_sound| Box::new(is_sound) as _);
         Ok(Reader { usual, messages, is_sound })
     }
 

@@ -4,6 +4,7 @@ mod blame;
 mod contracts;
 mod load;
 mod messages;
+mod sources;
 mod unknown_ids;
 
 use std::sync::Arc;

@@ -3,9 +3,19 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::Misfit;
 use crate::json::escaped;
 use crate::{Json, Kind, Logical, Node};
+
+/// Why a value is no default for a type.
+pub(super) enum Misfit {
+    /// It is another kind of value; this is what the type takes.
+    Expected(String),
+    /// It is the right kind of value, and this is the remedy for what is wrong with it.
+    Wrong(String),
+    /// The type has a mistake of its own, which was reported.
+    BrokenType,
+    TooLarge,
+}
 
 pub(super) fn check_string(node: &Node, text: &str) -> Result<(), Misfit> {
     let is_uuid = || {

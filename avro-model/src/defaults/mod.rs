@@ -5,6 +5,7 @@ mod logical;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use self::logical::Misfit;
 use crate::{Diagnostic, Field, Graph, Json, Kind, Node, NodeId, closest};
 
 /// A default that leaves out fields takes in their defaults, and a union tries its branches in
@@ -57,17 +58,6 @@ pub(crate) fn encode_all(
             (default.encoded, default.remedy) = (encoded, remedies.remove(&key));
         }
     }
-}
-
-/// Why a value is no default for a type.
-enum Misfit {
-    /// It is another kind of value; this is what the type takes.
-    Expected(String),
-    /// It is the right kind of value, and this is the remedy for what is wrong with it.
-    Wrong(String),
-    /// The type has a mistake of its own, which was reported.
-    BrokenType,
-    TooLarge,
 }
 
 struct Encoder<'g> {

@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::draft::{Draft, Reference};
 use super::types::COMPLEX_TYPES;
-use super::{Draft, Reference};
 use crate::diagnostic::DETAILED_DIAGNOSTICS;
 use crate::{Diagnostic, Graph, Kind, Name, NodeId, closest};
 

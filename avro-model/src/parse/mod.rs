@@ -2,44 +2,49 @@
 //! makes nodes of it, `link` resolves names, and `defaults` and `repeats` check the result.
 
 mod attributes;
+mod draft;
+mod json;
 mod limits;
 mod link;
 mod repeats;
 mod syntax;
 mod types;
 
-use std::collections::{HashMap, HashSet};
-use std::rc::Rc;
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::{Diagnostic, Graph, Location, NodeId, SchemaError, SchemaSet, Severity, Source};
-
-pub(crate) use limits::DEEPEST_JSON;
+use draft::Draft;
 pub use limits::SchemaLimits;
 pub(crate) use syntax::read_json;
 
-/// The graph before linking.
-#[derive(Default)]
-struct Draft {
-    graph: Graph,
-    references: Vec<Reference>,
-    /// Later definitions of a name, each with the first one.
-    repeats: Vec<(NodeId, NodeId)>,
-    /// Types whose mistake has been reported, and that later checks pass over.
-    broken: HashSet<NodeId>,
-    diagnostics: Vec<Diagnostic>,
+use crate::{Location, Schema, SchemaError, SchemaSet, Source};
+
+impl Schema {
+    /// Parses a self-contained schema as leniently as registries store them: comments, odd names
+    /// and invalid defaults are accepted. [`SchemaSet`] reports those, and takes references.
+    pub fn parse(json: &str) -> Result<Self, SchemaError> {
+        Self::parse_with(json, &SchemaLimits::default())
+    }
+
+    /// As [`Schema::parse`], under other limits.
+    pub fn parse_with(json: &str, limits: &SchemaLimits) -> Result<Self, SchemaError> {
+        let set = SchemaSet::parse_with([Source::new("schema", json)], limits)?;
+        Ok(set.schema(set.roots[0]))
+    }
 }
 
-/// A type given by name, for which a placeholder node stands until linking.
-struct Reference {
-    placeholder: NodeId,
-    name: String,
-    namespace: Rc<str>,
-}
+impl SchemaSet {
+    /// Parses and links the sources. Of equal definitions of one name, the first is kept.
+    pub fn parse(sources: impl IntoIterator<Item = Source>) -> Result<Self, SchemaError> {
+        Self::parse_with(sources, &SchemaLimits::default())
+    }
 
-impl Draft {
-    fn has_errors(&self) -> bool {
-        self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+    /// As [`SchemaSet::parse`], under other limits.
+    pub fn parse_with(
+        sources: impl IntoIterator<Item = Source>,
+        limits: &SchemaLimits,
+    ) -> Result<Self, SchemaError> {
+        parse(sources.into_iter().map(Arc::new).collect(), limits)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::Draft;
+use super::draft::Draft;
 use crate::meaning::Meaning;
 use crate::{Diagnostic, Field, Graph, Kind, Location, Node, NodeId};
 

@@ -8,10 +8,12 @@ use std::sync::Arc;
 use jsonc_parser::ast::{Object, StringLit, Value};
 
 use super::attributes::{Attributes, locate};
-use super::{Draft, Reference};
+use super::draft::{Draft, Reference};
+use crate::annotation::Ignored;
+use crate::suggest::guess;
 use crate::{
     Diagnostic, Field, FieldDefault, Json, Kind, Location, Logical, Name, Named, Node, NodeId,
-    Source, closest,
+    Source,
 };
 
 pub(super) const COMPLEX_TYPES: [&str; 6] = ["record", "error", "enum", "array", "map", "fixed"];
@@ -40,6 +42,9 @@ pub(super) fn add(draft: &mut Draft, source: &Arc<Source>, json: &Value<'_>) -> 
     roots
 }
 
+/// The fields or the symbols so far, by name.
+type Siblings<'j> = HashMap<&'j str, Location>;
+
 struct Builder<'j> {
     draft: &'j mut Draft,
     source: &'j Arc<Source>,
@@ -51,8 +56,12 @@ struct Builder<'j> {
 }
 
 impl<'j> Builder<'j> {
-    fn report(&mut self, diagnostic: Diagnostic) {
-        self.draft.diagnostics.push(diagnostic);
+    fn error(&mut self, code: &'static str, at: Location, message: String, help: &str) {
+        self.draft.diagnostics.push(Diagnostic::error(code, message).at(at).help(help));
+    }
+
+    fn warn(&mut self, code: &'static str, at: Location, message: String, help: &str) {
+        self.draft.diagnostics.push(Diagnostic::warning(code, message).at(at).help(help));
     }
 
     fn push(&mut self, kind: Kind, location: Location) -> NodeId {
@@ -66,6 +75,15 @@ impl<'j> Builder<'j> {
         let id = self.push(Kind::Null, location);
         self.draft.broken.insert(id);
         id
+    }
+
+    fn schema_or_broken(
+        &mut self,
+        json: Option<&'j Value<'j>>,
+        space: &Rc<str>,
+        at: Location,
+    ) -> NodeId {
+        json.map(|json| self.schema(json, space)).unwrap_or_else(|| self.broken(at))
     }
 
     fn schema(&mut self, json: &'j Value<'j>, namespace: &Rc<str>) -> NodeId {
@@ -88,9 +106,7 @@ impl<'j> Builder<'j> {
                     _ => "a type is a name in quotes, an object, or an array of branches",
                 };
                 let message = format!("{} is not a type", Json::from_ast(json));
-                self.report(
-                    Diagnostic::error("invalid-type", message).at(location.clone()).help(help),
-                );
+                self.error("invalid-type", location.clone(), message, help);
                 self.broken(location)
             }
         };
@@ -107,22 +123,12 @@ impl<'j> Builder<'j> {
         };
         let roots =
             list(protocol, "types").iter().map(|json| self.schema(json, &namespace)).collect();
-        for message in protocol
-            .get_object("messages")
-            .into_iter()
-            .flat_map(|all| &all.properties)
-            .filter_map(|message| message.value.as_object())
-        {
-            let parameters = list(message, "request")
-                .iter()
-                .filter_map(|parameter| parameter.as_object()?.get("type"));
-            for json in parameters
-                .chain(message.get("response"))
-                .map(|member| &member.value)
-                .chain(list(message, "errors"))
-            {
-                self.schema(json, &namespace);
-            }
+        let messages = protocol.get_object("messages").into_iter().flat_map(|all| &all.properties);
+        for message in messages.filter_map(|message| message.value.as_object()) {
+            let request = list(message, "request").iter();
+            let parameters = request.filter_map(|parameter| parameter.as_object()?.get("type"));
+            let types = parameters.chain(message.get("response")).map(|member| &member.value);
+            types.chain(list(message, "errors")).for_each(|json| _ = self.schema(json, &namespace));
         }
         roots
     }
@@ -141,13 +147,9 @@ impl<'j> Builder<'j> {
             attributes.into_properties(&mut self.draft.diagnostics);
             return self.broken(location);
         };
-        let mut inner = |builder: &mut Self, key| match attributes.require(
-            key,
-            &type_name.value,
-            r#""string""#,
-        ) {
-            Some(json) => builder.schema(json, namespace),
-            None => builder.broken(location.clone()),
+        let mut inner = |builder: &mut Self, key| {
+            let json = attributes.require(key, &type_name.value, r#""string""#);
+            builder.schema_or_broken(json, namespace, location.clone())
         };
         let kind = match &*type_name.value {
             "array" => Some(Kind::Array(inner(self, "items"))),
@@ -159,52 +161,35 @@ impl<'j> Builder<'j> {
             (None, word @ ("record" | "error" | "enum" | "fixed")) => {
                 self.named(word, &mut attributes, namespace, location)
             }
-            (None, word) => match intended_definition(word, &attributes) {
-                Some(intended) => {
-                    let error = Diagnostic::error(
-                        "unknown-type",
-                        format!("`{word}` is not a kind of type"),
-                    );
-                    self.report(
-                        error
-                            .at(locate(self.source, type_name))
-                            .help(format!("did you mean `{intended}`?")),
-                    );
-                    self.named(intended, &mut attributes, namespace, location)
-                }
-                None => {
-                    self.warn_of_stray_logical_type(
-                        &attributes,
-                        "a reference to a named type",
-                        "the type's definition".into(),
-                    );
+            (None, word) => {
+                let Some(intended) = intended_definition(word, &attributes) else {
+                    let (place, home) = ("a reference to a named type", "the type's definition");
+                    self.warn_of_stray_type(&attributes, place, home);
                     return self.reference(type_name, namespace);
-                }
-            },
+                };
+                let (at, help) =
+                    (locate(self.source, type_name), format!("did you mean `{intended}`?"));
+                self.error("unknown-type", at, format!("`{word}` is not a kind of type"), &help);
+                self.named(intended, &mut attributes, namespace, location)
+            }
         };
         self.annotate(id, attributes);
         id
     }
 
     fn type_name(&mut self, attributes: &mut Attributes<'j>) -> Option<&'j StringLit<'j>> {
-        if let Some(protocol) =
-            attributes.peek("protocol").filter(|_| attributes.peek("type").is_none())
-        {
-            let error = Diagnostic::error("invalid-type", "this is a protocol, not a schema");
-            let help = "give its file the extension .avpr";
-            self.report(error.at(locate(self.source, protocol)).help(help));
-            return None;
-        }
-        if let Some(nested @ (Value::Array(_) | Value::Object(_))) = attributes.peek("type") {
-            let error = Diagnostic::error(
-                "invalid-type",
-                "only a field's `type` can be an object or a union",
-            );
-            let help = r#"remove the {"type": ..} around it"#;
-            self.report(error.at(locate(self.source, nested)).help(help));
-            return None;
-        }
-        attributes.require_string("type", "schema", r#""record""#)
+        let (json, message, help) = match (attributes.peek("type"), attributes.peek("protocol")) {
+            (None, Some(protocol)) => {
+                (protocol, "this is a protocol, not a schema", "give its file the extension .avpr")
+            }
+            (Some(nested @ (Value::Array(_) | Value::Object(_))), _) => {
+                let message = "only a field's `type` can be an object or a union";
+                (nested, message, r#"remove the {"type": ..} around it"#)
+            }
+            _ => return attributes.require_string("type", "schema", r#""record""#),
+        };
+        self.error("invalid-type", locate(self.source, json), message.into(), help);
+        None
     }
 
     fn annotate(&mut self, id: NodeId, mut attributes: Attributes<'j>) {
@@ -215,11 +200,9 @@ impl<'j> Builder<'j> {
         let Some(declared) = declared else { return };
         match Logical::declared_on(node) {
             Ok(logical) => node.logical = logical,
-            Err(ignored) => {
-                let message =
-                    format!("{}, so this is a plain {}", ignored.reason, node.kind.type_name());
-                let warning = Diagnostic::warning("invalid-logical-type", message);
-                self.report(warning.at(locate(self.source, declared)).help(ignored.help));
+            Err(Ignored { reason, help }) => {
+                let message = format!("{reason}, so this is a plain {}", node.kind.type_name());
+                self.warn("invalid-logical-type", locate(self.source, declared), message, &help);
             }
         }
     }
@@ -238,11 +221,8 @@ impl<'j> Builder<'j> {
         let literal = attributes.require_string("name", word, r#""Order""#);
         let mut name = Name::new(literal.map_or("", |literal| &literal.value), namespace);
         if name.full().len() > LONGEST_NAME {
-            let error = Diagnostic::error(
-                "invalid-name",
-                format!("this type's full name is longer than {LONGEST_NAME} bytes"),
-            );
-            self.report(error.at(whole.clone()).help("shorten the name or the namespace"));
+            let message = format!("this type's full name is longer than {LONGEST_NAME} bytes");
+            self.error("invalid-name", whole.clone(), message, "shorten the name or the namespace");
             name = Name::new("", "");
         }
         let id = match literal {
@@ -278,8 +258,8 @@ impl<'j> Builder<'j> {
 
     fn define(&mut self, name: &Name, location: Location) -> NodeId {
         if Kind::primitive(name.full()).is_some() {
-            let error = Diagnostic::error("invalid-name", format!("`{name}` is a primitive type"));
-            self.report(error.at(location.clone()).help("choose another name"));
+            let message = format!("`{name}` is a primitive type");
+            self.error("invalid-name", location.clone(), message, "choose another name");
         }
         self.check_spelling(name.simple(), &location);
         let id = self.push(Kind::Null, location);
@@ -297,32 +277,19 @@ impl<'j> Builder<'j> {
             let message =
                 format!("`{name}` is not a valid Avro name, and other libraries may reject it");
             let help = "start with a letter or `_`, and go on with letters, digits or `_`";
-            self.report(
-                Diagnostic::warning("invalid-name", message).at(location.clone()).help(help),
-            );
+            self.warn("invalid-name", location.clone(), message, help);
         }
     }
 
     /// Checks the name of a field or a symbol against its siblings.
-    fn member(
-        &mut self,
-        what: &str,
-        name: &'j StringLit<'j>,
-        seen: &mut HashMap<&'j str, Location>,
-    ) {
+    fn member(&mut self, what: &str, name: &'j StringLit<'j>, seen: &mut Siblings<'j>) {
         let location = locate(self.source, name);
         self.check_spelling(&name.value, &location);
         if let Some(first) = seen.insert(&name.value, location.clone()) {
-            let error = Diagnostic::error(
-                "duplicate-name",
-                format!("the {what} `{}` appears twice", name.value),
-            );
-            self.report(
-                error
-                    .at(location)
-                    .related(first, "first here")
-                    .help("rename or remove one of them"),
-            );
+            let message = format!("the {what} `{}` appears twice", name.value);
+            let error = Diagnostic::error("duplicate-name", message).at(location);
+            let error = error.related(first, "first here").help("rename or remove one of them");
+            self.draft.diagnostics.push(error);
         }
     }
 
@@ -341,16 +308,10 @@ impl<'j> Builder<'j> {
         let wanted = declared.and_then(Value::as_string_lit).map(|symbol| &*symbol.value);
         let default = symbols.iter().position(|symbol| Some(symbol.as_str()) == wanted);
         if let (Some(json), None) = (declared, default) {
-            let near =
-                wanted.and_then(|wanted| closest(wanted, symbols.iter().map(String::as_str)));
-            let help = near
-                .map_or("name one of the symbols".into(), |near| format!("did you mean `{near}`?"));
+            let known = symbols.iter().map(String::as_str).filter(|_| wanted.is_some());
+            let help = guess(wanted.unwrap_or_default(), known, "name one of the symbols");
             let message = "this default is not a symbol of the enum, so the enum has no default";
-            self.report(
-                Diagnostic::warning("invalid-default", message)
-                    .at(locate(self.source, json))
-                    .help(help),
-            );
+            self.warn("invalid-default", locate(self.source, json), message.into(), &help);
         }
         Kind::Enum { symbols, default }
     }
@@ -364,15 +325,12 @@ impl<'j> Builder<'j> {
         &mut self,
         object: &'j Object<'j>,
         namespace: &Rc<str>,
-        seen: &mut HashMap<&'j str, Location>,
+        seen: &mut Siblings<'j>,
     ) -> Option<Field> {
         let mut attributes = Attributes::new(self.source, object);
         let name = attributes.require_string("name", "field", r#""id""#);
         let declared = attributes.require("type", "field", r#""string""#);
-        let node = match declared {
-            Some(json) => self.schema(json, namespace),
-            None => self.broken(locate(self.source, object)),
-        };
+        let node = self.schema_or_broken(declared, namespace, locate(self.source, object));
         self.warn_of_logical_type_on_field(&attributes, node);
         let default = attributes.take("default").map(|json| FieldDefault {
             json: Json::from_ast(json),
@@ -386,16 +344,8 @@ impl<'j> Builder<'j> {
         let properties = attributes.into_properties(&mut self.draft.diagnostics);
         let name = name?;
         self.member("field", name, seen);
-        let location = locate(self.source, name);
-        Some(Field {
-            name: name.value.to_string(),
-            node,
-            aliases,
-            doc,
-            default,
-            properties,
-            location,
-        })
+        let (location, name) = (locate(self.source, name), name.value.to_string());
+        Some(Field { name, node, aliases, doc, default, properties, location })
     }
 
     fn warn_of_logical_type_on_field(&mut self, field: &Attributes<'j>, id: NodeId) {
@@ -417,19 +367,14 @@ impl<'j> Builder<'j> {
             let parameters: String = parameters.collect();
             format!(r#"the type: {{"type": "{type_name}", "logicalType": {logical}{parameters}}}"#)
         });
-        self.warn_of_stray_logical_type(field, "a field", remedy);
+        self.warn_of_stray_type(field, "a field", &remedy);
     }
 
-    fn warn_of_stray_logical_type(
-        &mut self,
-        attributes: &Attributes<'j>,
-        place: &str,
-        home: String,
-    ) {
+    fn warn_of_stray_type(&mut self, attributes: &Attributes<'j>, place: &str, home: &str) {
         if let Some(json) = attributes.peek("logicalType") {
+            let (at, help) = (locate(self.source, json), format!("move it into {home}"));
             let message = format!("`logicalType` has no effect on {place}");
-            let warning = Diagnostic::warning("misplaced-logical-type", message);
-            self.report(warning.at(locate(self.source, json)).help(format!("move it into {home}")));
+            self.warn("misplaced-logical-type", at, message, &help);
         }
     }
 }

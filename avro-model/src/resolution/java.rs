@@ -9,46 +9,10 @@ use std::collections::{HashMap, HashSet};
 
 use super::finding::{Class, Difference, Rule};
 use super::java_defaults::{JavaDefault, java_default};
+use super::java_view::Scope;
 use super::planner::{Place, Planner, Purpose};
 use crate::print::{Style, print};
-use crate::{Field, Graph, Kind, Name, NodeId};
-
-/// What is known of one walk's top-level types. Few walks need any of it.
-#[derive(Default)]
-pub(super) struct JavaView<'r> {
-    roots: Option<(NodeId, NodeId)>,
-    are_alike: Option<bool>,
-    scope: Option<Scope<'r>>,
-}
-
-/// The reader's types that its top-level type uses.
-struct Scope<'r> {
-    types: HashSet<NodeId>,
-    /// Of several types with one alias, the last one has it.
-    by_alias: HashMap<&'r Name, &'r Name>,
-}
-
-impl JavaView<'_> {
-    pub fn new(writer: NodeId, reader: NodeId) -> Self {
-        Self { roots: Some((writer, reader)), ..Self::default() }
-    }
-}
-
-impl<'r> Scope<'r> {
-    fn new(graph: &'r Graph, root: Option<NodeId>) -> Self {
-        let mut scope = Self { types: HashSet::new(), by_alias: HashMap::new() };
-        let mut pending = Vec::from_iter(root);
-        while let Some(id) = pending.pop() {
-            if let Some(named) = &graph[id].named {
-                scope.by_alias.extend(named.aliases.iter().map(|alias| (alias, &named.name)));
-            }
-            if scope.types.insert(id) {
-                pending.extend(graph[id].kind.children().into_iter().rev());
-            }
-        }
-        scope
-    }
-}
+use crate::{Field, Kind, Name, NodeId};
 
 impl<'w, 'r> Planner<'w, 'r> {
     /// Two enums or two fixed types that are each other's by name.
@@ -83,25 +47,18 @@ impl<'w, 'r> Planner<'w, 'r> {
         });
         let Some((field, target)) = astray.map(|at| (&written[at], targets[at])) else { return };
         let (field, ours) = (&field.name, graph[reader].branch_name());
-        let (message, remedy) = if name == *own
-            && renamed.iter().zip(written).all(|(name, field)| **name == field.name)
-        {
-            let alias = own.as_alias_of(&Name::new(ours, ""));
-            (
-                format!(
-                    "Java's reader ignores the aliases of fields in a record that has moved from \
-                     {own} to {ours}, and so loses `{field}`"
-                ),
-                format!("give {ours} \"aliases\": [\"{alias}\"]"),
-            )
-        } else {
-            (
-                format!("Java's reader renames `{field}` by the aliases in {name}, and loses it"),
-                "remove the alias that names another type or field that is still there".into(),
-            )
-        };
         let place = target.map_or(place, |position| self.at_field(place, &wanted[position]));
-        self.report_java(message, remedy, place);
+        if name != *own || renamed.iter().zip(written).any(|(name, field)| **name != field.name) {
+            let message =
+                format!("Java's reader renames `{field}` by the aliases in {name}, and loses it");
+            let remedy = "remove the alias that names another type or field that is still there";
+            return self.report_java(message, remedy.into(), place);
+        }
+        let message = format!(
+            "Java's reader ignores the aliases of fields in a record that has moved from {own} to \
+             {ours}, and so loses `{field}`"
+        );
+        self.report_java(message, give_alias(ours, own), place);
     }
 
     /// A field that the writer lacks, and that has a default.
@@ -192,10 +149,7 @@ impl<'w, 'r> Planner<'w, 'r> {
                 ),
                 None if has_only_moved => (
                     format!("Java's reader finds a branch by full name, and {own} is not {wanted}"),
-                    format!(
-                        "give {wanted} \"aliases\": [\"{}\"]",
-                        own.as_alias_of(&Name::new(wanted, ""))
-                    ),
+                    give_alias(wanted, own),
                 ),
                 None => (
                     format!("Java's reader takes every {own} for {name}, and not for {wanted}"),
@@ -233,16 +187,11 @@ impl<'w, 'r> Planner<'w, 'r> {
                 (Kind::Record { fields: written, .. }, Kind::Record { fields: wanted, .. }) => {
                     let sources: HashMap<_, _> =
                         self.java_fields(writer, reader).into_iter().zip(written).collect();
-                    pending.extend(
-                        wanted
-                            .iter()
-                            .filter_map(|field| Some((sources.get(&field.name)?.node, field.node))),
-                    );
+                    let pair = |field: &Field| Some((sources.get(&field.name)?.node, field.node));
+                    pending.extend(wanted.iter().filter_map(pair));
                     let lacking = wanted.iter().filter(|field| !sources.contains_key(&field.name));
-                    if lacking
-                        .take_while(|field| field.default.is_some())
-                        .any(|field| java_default(graph, field) == JavaDefault::Fails)
-                    {
+                    let mut filled = lacking.take_while(|field| field.default.is_some());
+                    if filled.any(|field| java_default(graph, field) == JavaDefault::Fails) {
                         return true;
                     }
                 }
@@ -267,13 +216,11 @@ impl<'w, 'r> Planner<'w, 'r> {
                 (one, other) => one.type_name() == other.type_name(),
             };
             let parts = (from.kind.children(), to.kind.children());
+            let wanted = to.fields().iter().map(|field| &field.name);
             if !(agree
                 && name.as_ref().map(Name::simple) == to.name().map(Name::simple)
                 && parts.0.len() == parts.1.len()
-                && self
-                    .java_fields(writer, reader)
-                    .into_iter()
-                    .eq(to.fields().iter().map(|field| &field.name)))
+                && self.java_fields(writer, reader).into_iter().eq(wanted))
             {
                 return false;
             }
@@ -307,20 +254,14 @@ impl<'w, 'r> Planner<'w, 'r> {
         'w: 'f,
         'r: 'f,
     {
-        let (graph, mut names) = (
-            self.reader,
-            Vec::from_iter(self.writer[writer].fields().iter().map(|field| &field.name)),
-        );
-        for record in
-            self.renamings(writer).iter().flatten().filter_map(|name| graph.names.get(name))
-        {
+        let (graph, passes) = (self.reader, self.renamings(writer));
+        let mut names = Vec::from_iter(self.writer[writer].fields().iter().map(|it| &it.name));
+        for record in passes.iter().flatten().filter_map(|name| graph.names.get(name)) {
             let renamed: HashMap<_, _> = (graph[*record].fields().iter())
                 .flat_map(|field| field.aliases.iter().map(|alias| (alias, &field.name)))
                 .collect();
             if !renamed.is_empty() && (*record == reader || self.scope().types.contains(record)) {
-                names
-                    .iter_mut()
-                    .for_each(|name| *name = renamed.get(*name).copied().unwrap_or(name));
+                names.iter_mut().for_each(|name| *name = renamed.get(*name).unwrap_or(name));
             }
         }
         names
@@ -343,4 +284,8 @@ impl<'w, 'r> Planner<'w, 'r> {
             self.report(Difference::new(class, Rule::JavaReader, message, remedy), place);
         }
     }
+}
+
+fn give_alias(to: &str, former: &Name) -> String {
+    format!("give {to} \"aliases\": [\"{}\"]", former.as_alias_of(&Name::new(to, "")))
 }

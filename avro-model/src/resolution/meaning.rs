@@ -3,10 +3,17 @@
 
 use super::finding::Class::{self, MeaningChanged, Unreadable, Warning};
 use super::finding::{Difference, Rule};
-use crate::meaning::{Meaning, Sense, unit_in};
+use crate::Logical::{BigDecimal, Duration, Uuid};
+use crate::annotation::unit_in;
+use crate::meaning::{Meaning, Sense};
 use crate::{Field, Json, Kind, Logical, Node, TimeUnit};
 
 const ANOTHER_MEANING: &str = "which means something else";
+const NARROWER: &str = "which has fewer digits before the point";
+const NO_UNIT: &str = "and Java's reader does not convert the unit";
+const NO_SCALE: &str = "and Java's reader does not convert the scale";
+const NARROWER_AND_NO_SCALE: &str =
+    "which has fewer digits before the point, and Java's reader does not convert the scale";
 const AS_IT_STANDS: &str = "and is read as it stands";
 
 /// What must happen to a value whose underlying types resolve.
@@ -42,10 +49,8 @@ impl<'n> Side<'n> {
     }
 
     fn is_decimal(&self) -> bool {
-        matches!(
-            self.meaning.senses.first(),
-            Some(Sense::Decimal | Sense::Known(Logical::BigDecimal))
-        )
+        let sense = self.meaning.senses.first();
+        matches!(sense, Some(Sense::Decimal | Sense::Known(BigDecimal)))
     }
 }
 
@@ -92,11 +97,9 @@ fn of_sense(writer: &Side<'_>, reader: &Side<'_>) -> Option<Change> {
     } else if let Some((from, to)) = from.zip(to).and_then(|(from, to)| units(from, to)) {
         return match (from.nanoseconds() / to.nanoseconds(), &reader.node.kind) {
             (0, _) => change(Unreadable, Rule::TimeUnit, "which cannot hold its finer unit"),
-            (factor, Kind::Long) => converted(
-                Conversion::Multiply(factor),
-                Rule::TimeUnit,
-                "and Java's reader does not convert the unit",
-            ),
+            (factor, Kind::Long) => {
+                converted(Conversion::Multiply(factor), Rule::TimeUnit, NO_UNIT)
+            }
             _ => change(Unreadable, Rule::TimeUnit, "which is another unit"),
         };
     } else if (is_text(writer) && reader.is_decimal()) || (writer.is_decimal() && is_text(reader)) {
@@ -126,10 +129,7 @@ fn of_sense(writer: &Side<'_>, reader: &Side<'_>) -> Option<Change> {
         (None, _) if writer.declared().zip(known_name).is_some_and(|(from, to)| from != to) => {
             changed(Unreadable)
         }
-        (
-            None,
-            Sense::Decimal | Sense::Known(Logical::BigDecimal | Logical::Uuid | Logical::Duration),
-        ) => change(
+        (None, Sense::Decimal | Sense::Known(BigDecimal | Uuid | Duration)) => change(
             MeaningChanged,
             Rule::LogicalTypeAdded,
             "but nothing says that it was written as one",
@@ -147,23 +147,13 @@ fn of_scale(writer: &Side<'_>, reader: &Side<'_>) -> Option<Change> {
         u32::try_from(from).ok().filter(|_| writer.is_decimal() && reader.node.logical.is_some());
     match rescalable {
         _ if from > to => change(Unreadable, Rule::DecimalScale, "which would have to round"),
-        _ if from == to && is_narrower => change(
-            MeaningChanged,
-            Rule::DecimalPrecision,
-            "which has fewer digits before the point",
-        ),
+        _ if from == to && is_narrower => change(MeaningChanged, Rule::DecimalPrecision, NARROWER),
         _ if from == to => None,
         None => change(Unreadable, Rule::DecimalScale, "and no reader converts the scale"),
-        Some(scale) if is_narrower => converted(
-            Conversion::RescaleFrom(scale),
-            Rule::DecimalScale,
-            "which has fewer digits before the point, and Java's reader does not convert the scale",
-        ),
-        Some(scale) => converted(
-            Conversion::RescaleFrom(scale),
-            Rule::DecimalScale,
-            "and Java's reader does not convert the scale",
-        ),
+        Some(scale) => {
+            let consequence = if is_narrower { NARROWER_AND_NO_SCALE } else { NO_SCALE };
+            converted(Conversion::RescaleFrom(scale), Rule::DecimalScale, consequence)
+        }
     }
 }
 

@@ -4,13 +4,14 @@ use std::collections::{HashMap, VecDeque};
 
 use super::blame::{Blame, Part};
 use super::finding::{Class, Difference, Direction, Finding, Rule};
-use super::java::JavaView;
+use super::java_view::JavaView;
 use super::matching::{Branches, Choice, names_match, names_match_exactly, promotes};
 use super::meaning::{self, Conversion, Side};
+use super::own_steps::OwnSteps;
 use super::path::{PathId, Paths, Segment};
-use super::{Comparison, Number, Plan, Skips, Step, StepId, simplify};
+use super::step::{Number, Step, StepId, Steps};
 use crate::meaning::Meaning;
-use crate::{Field, Graph, Kind, Location, Name, Named, NodeId, Schema};
+use crate::{Field, Graph, Kind, Location, Name, Named, NodeId};
 
 /// A type pairs up with one or two others, unless many share an unqualified name, and then the
 /// pairs can be quadratic in number. This many types, fields and symbols may be compared in a walk,
@@ -21,43 +22,17 @@ const WORK_ALLOWED: (usize, usize) = (1 << 20, 16);
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
     Decoding,
-    /// Nothing is skipped then. Skips take time in the size of the writer's whole set.
+    /// Nothing is read then, so no steps are made for dropped fields and for defaults.
     Checking,
 }
 
-/// What the top-level types are.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Top {
-    Type,
-    /// The events of a topic.
-    Events,
-}
-
-pub(super) fn plan<'r>(writer: &Schema, reader: &'r Schema, top: Top) -> Plan<'r> {
-    let mut planner =
-        Planner::new(writer.graph(), reader.graph(), Direction::Backward, Purpose::Decoding);
-    planner.are_names_exact = top == Top::Events && is_choice_of_events(writer, reader);
-    let (root, _) = planner.walk(writer.root(), reader.root());
-    let Planner { mut steps, findings, skips, aligned, .. } = planner;
-    let refuses_everything = simplify::refuses_everything(&mut steps, root);
-    let root = simplify::mark_unchanged(&mut steps, root, &aligned);
-    Plan { steps, root, skips: skips.unwrap_or_default(), findings, refuses_everything }
-}
-
-/// A single type, nullable or not, matches by unqualified name, as the specification says, unless
-/// the writer has that very type among its events.
-fn is_choice_of_events(writer: &Schema, reader: &Schema) -> bool {
-    let (written, graph) = (&writer.graph()[writer.root()], reader.graph());
-    let wanted = &graph[graph.without_null(reader.root())];
-    match (&written.kind, &wanted.kind, &wanted.named) {
-        (_, Kind::Union(_), _) => true,
-        (Kind::Union(events), _, Some(wanted)) => {
-            let mut events =
-                events.iter().filter_map(|event| writer.graph()[*event].named.as_ref());
-            events.any(|event| names_match_exactly(event, wanted))
-        }
-        _ => false,
-    }
+/// How one of several pairs of types compares.
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    /// What differs, less what was found in a type that an earlier pair also contains.
+    pub findings: Vec<Finding>,
+    /// Whether all that differs in the pair, whoever found it, is only a warning.
+    pub is_compatible: bool,
 }
 
 /// Compares each pair of a writer's type and a reader's, worded for the side that `direction` says is new.
@@ -72,10 +47,9 @@ pub(crate) fn compare(
         |(writer, reader)| (planner.walk(writer, reader).1, std::mem::take(&mut planner.findings));
     let walked: Vec<_> = pairs.map(walk).collect();
     let broken = planner.blame.solve();
-    walked
-        .into_iter()
-        .map(|(part, findings)| Comparison { findings, is_compatible: !broken.holds(part.0) })
-        .collect()
+    let is_compatible = |part: Part| !broken.holds(part.0);
+    let compared = |(part, findings)| Comparison { findings, is_compatible: is_compatible(part) };
+    walked.into_iter().map(compared).collect()
 }
 
 /// Where a pair of types is used: the fields that hold them, or the top-level types.
@@ -94,15 +68,18 @@ pub(super) struct Planner<'w, 'r> {
     pub direction: Direction,
     pub purpose: Purpose,
     pub paths: Paths<'r>,
-    /// Made when the first field is skipped.
-    pub skips: Option<Skips>,
+    /// For the writer's fields that the reader lacks.
+    pub skips: OwnSteps<'w>,
+    /// For the reader's fields that the writer lacks, whose defaults are read.
+    pub fills: OwnSteps<'r>,
+    pub defaults: Vec<(NodeId, usize)>,
     /// Records and unions whose parts line up, so that they are unchanged if their parts are.
     pub aligned: Vec<StepId>,
     pub java: JavaView<'r>,
     /// Whether the top-level types match only by full name or alias.
-    are_names_exact: bool,
-    steps: Vec<Step<'r>>,
-    findings: Vec<Finding>,
+    pub are_names_exact: bool,
+    pub steps: Steps,
+    pub findings: Vec<Finding>,
     blame: Blame,
     named_pairs: HashMap<(NodeId, NodeId), (StepId, Part)>,
     unions: HashMap<NodeId, Branches<'r>>,
@@ -112,14 +89,21 @@ pub(super) struct Planner<'w, 'r> {
 }
 
 impl<'w, 'r> Planner<'w, 'r> {
-    fn new(writer: &'w Graph, reader: &'r Graph, direction: Direction, purpose: Purpose) -> Self {
+    pub fn new(
+        writer: &'w Graph,
+        reader: &'r Graph,
+        direction: Direction,
+        purpose: Purpose,
+    ) -> Self {
         Self {
             writer,
             reader,
             direction,
             purpose,
-            steps: vec![Step::Same],
-            skips: None,
+            steps: Steps::new(),
+            skips: OwnSteps::skipping(writer),
+            fills: OwnSteps::reading(reader),
+            defaults: Vec::new(),
             aligned: Vec::new(),
             java: JavaView::default(),
             are_names_exact: false,
@@ -134,33 +118,27 @@ impl<'w, 'r> Planner<'w, 'r> {
     }
 
     /// Plans a pair of top-level types, and what they contain that no earlier walk has reached.
-    fn walk(&mut self, writer: NodeId, reader: NodeId) -> (StepId, Part) {
+    pub fn walk(&mut self, writer: NodeId, reader: NodeId) -> (StepId, Part) {
         let allowed = WORK_ALLOWED.0
             + WORK_ALLOWED.1 * (self.writer.nodes().len() + self.reader.nodes().len());
         // A walk that was given up leaves its pairs unfinished, and many long ones would add up.
-        if self.work_left == 0 || self.steps.len() > allowed {
-            self.steps.truncate(1);
+        if !self.named_pairs.is_empty() && self.work_left == 0 || self.steps.0.len() > allowed {
+            self.steps = Steps::new();
             self.aligned.clear();
             self.named_pairs.clear();
         }
         self.work_left = allowed;
-        let (writer_root, reader_root, part) =
-            (&self.writer[writer], &self.reader[reader], self.blame.add_part());
-        self.paths =
-            Paths::new(reader_root.name().map_or(reader_root.kind.type_name(), Name::simple));
+        let (from, to, part) = (&self.writer[writer], &self.reader[reader], self.blame.add_part());
+        self.paths = Paths::new(to.name().map_or(to.kind.type_name(), Name::simple));
         self.blame.current = part;
-        let place = Place {
-            path: PathId::ROOT,
-            writer: &writer_root.location,
-            reader: &reader_root.location,
-            fields: None,
-        };
+        let (path, fields) = (PathId::ROOT, None);
+        let place = Place { path, writer: &from.location, reader: &to.location, fields };
         self.java = JavaView::new(writer, reader);
         let mut root = self.pair(writer, reader, place);
         while let Some((id, record, writer, reader, path)) = self.records.pop_front() {
             if self.spend(self.writer[writer].fields().len() + self.reader[reader].fields().len()) {
                 self.blame.current = record;
-                self.steps[id.0] = self.record(id, writer, reader, path);
+                self.steps[id] = self.record(id, writer, reader, path);
             }
         }
         if self.work_left == 0 {
@@ -171,11 +149,6 @@ impl<'w, 'r> Planner<'w, 'r> {
             root = self.refuse(Rule::TooComplex, message, "give the types distinct names", place);
         }
         (root, part)
-    }
-
-    fn push(&mut self, step: Step<'r>) -> StepId {
-        self.steps.push(step);
-        StepId(self.steps.len() - 1)
     }
 
     /// Once this is false, steps no longer matter, because the whole pair is refused.
@@ -208,25 +181,13 @@ impl<'w, 'r> Planner<'w, 'r> {
         });
     }
 
-    pub fn refuse(
-        &mut self,
-        rule: Rule,
-        message: String,
-        remedy: impl Into<String>,
-        place: Place<'_>,
-    ) -> StepId {
-        let step = self.refusal(rule, message, remedy, place);
-        self.push(step)
+    pub fn refuse(&mut self, rule: Rule, message: String, remedy: &str, at: Place<'_>) -> StepId {
+        let step = self.refusal(rule, message, remedy, at);
+        self.steps.push(step)
     }
 
-    pub fn refusal(
-        &mut self,
-        rule: Rule,
-        message: String,
-        remedy: impl Into<String>,
-        place: Place<'_>,
-    ) -> Step<'r> {
-        self.report(Difference::new(Class::Unreadable, rule, message, remedy), place);
+    pub fn refusal(&mut self, rule: Rule, message: String, remedy: &str, at: Place<'_>) -> Step {
+        self.report(Difference::new(Class::Unreadable, rule, message, remedy), at);
         Step::Refuse(self.findings.len() - 1)
     }
 
@@ -234,10 +195,10 @@ impl<'w, 'r> Planner<'w, 'r> {
         let (writer, reader) = (&self.writer[writer_id], &self.reader[reader_id]);
         let same_kind = writer.kind.type_name() == reader.kind.type_name();
         match (&writer.kind, &reader.kind) {
-            _ if !self.spend(1) => StepId::SAME,
-            (Kind::Union(branches), _) => self.writer_union(writer_id, branches, reader_id, place),
-            (_, Kind::Union(branches)) => {
-                let step = self.reader_union(writer_id, reader_id, branches, place);
+            _ if !self.spend(1) => StepId::NULL,
+            (Kind::Union(_), _) => self.writer_union(writer_id, reader_id, place),
+            (_, Kind::Union(_)) => {
+                let step = self.reader_union(writer_id, reader_id, place);
                 let chosen = [(writer_id, self.branch_of(step))];
                 self.check_java_branches((writer_id, reader_id), &chosen, place);
                 step
@@ -245,7 +206,8 @@ impl<'w, 'r> Planner<'w, 'r> {
             (Kind::Array(from), Kind::Array(to)) | (Kind::Map(from), Kind::Map(to)) => {
                 let path = self.paths.join(place.path, Segment::Items);
                 let items = self.pair(*from, *to, Place { path, ..place });
-                self.push(Step::Items(items))
+                let is_array = matches!(reader.kind, Kind::Array(_));
+                self.steps.push(if is_array { Step::Array(items) } else { Step::Map(items) })
             }
             _ if same_kind && writer.named.is_some() => self.named(writer_id, reader_id, place),
             (from, to) if same_kind || promotes(from, to) => {
@@ -264,23 +226,24 @@ impl<'w, 'r> Planner<'w, 'r> {
             _ => "keep the type, and add a new field with a default for the new one",
         };
         let (from, to) = (self.writer.describe(writer), self.reader.describe(reader));
-        self.refuse(
-            Rule::TypeMismatch,
-            format!("the writer's {from} cannot be read as {to}"),
-            remedy,
-            place,
-        )
+        let message = format!("the writer's {from} cannot be read as {to}");
+        self.refuse(Rule::TypeMismatch, message, remedy, place)
     }
 
-    fn scalar(&mut self, writer: NodeId, reader: NodeId, place: Place<'_>) -> StepId {
-        let (writer, reader) = (&self.writer[writer], &self.reader[reader]);
+    /// Reads one of the reader's types that contain no other, as itself.
+    fn unchanged(&mut self, reader: NodeId) -> StepId {
+        self.steps.scalar(reader, &self.reader[reader]).unwrap_or(StepId::NULL)
+    }
+
+    fn scalar(&mut self, writer: NodeId, reader_id: NodeId, place: Place<'_>) -> StepId {
+        let (writer, reader) = (&self.writer[writer], &self.reader[reader_id]);
         let (conversion, difference) = meaning::compare(
             &Side::new(writer, place.fields.map(|(field, _)| field)),
             &Side::new(reader, place.fields.map(|(_, field)| field)),
         );
         match difference {
             Some(found) if found.class == Class::Unreadable => {
-                return self.refuse(found.rule, found.message, found.remedy, place);
+                return self.refuse(found.rule, found.message, &found.remedy, place);
             }
             Some(found) => self.report(found, place),
             None => {}
@@ -292,16 +255,14 @@ impl<'w, 'r> Planner<'w, 'r> {
             _ => None,
         };
         let is_promoted = promotes(&writer.kind, &reader.kind);
-        match (conversion, number) {
-            (Conversion::RescaleFrom(writer_scale), _) => self.push(Step::Rescale { writer_scale }),
-            (Conversion::Multiply(factor), Some(writer)) => {
-                self.push(Step::Number { writer, factor })
-            }
-            (Conversion::None, Some(writer)) if is_promoted => {
-                self.push(Step::Number { writer, factor: 1 })
-            }
-            _ => StepId::SAME,
-        }
+        let reader = self.unchanged(reader_id);
+        let step = match (conversion, number) {
+            (Conversion::RescaleFrom(writer_scale), _) => Step::Rescale { writer_scale, reader },
+            (Conversion::Multiply(factor), Some(writer)) => Step::Widen { writer, factor, reader },
+            (_, Some(writer)) if is_promoted => Step::Widen { writer, factor: 1, reader },
+            _ => return reader,
+        };
+        self.steps.push(step)
     }
 
     fn names_match(&self, writer: &Named, reader: &Named, place: Place<'_>) -> bool {
@@ -318,14 +279,10 @@ impl<'w, 'r> Planner<'w, 'r> {
             && !self.names_match(from, to, place)
         {
             let message = format!("the writer's {} is not the reader's {}", from.name, to.name);
-            let alias = format!(
-                "if it was renamed, give {} \"aliases\": [\"{}\"]",
-                to.name,
-                from.name.as_alias_of(&to.name)
-            );
-            let remedy = self
-                .direction
-                .choose(alias, "keep the name: readers know no alias for the new one".into());
+            let (name, alias) = (&to.name, from.name.as_alias_of(&to.name));
+            let add = format!("if it was renamed, give {name} \"aliases\": [\"{alias}\"]");
+            let keep = "keep the name: readers know no alias for the new one";
+            let remedy = self.direction.choose(&*add, keep);
             return self.refuse(Rule::NameMismatch, message, remedy, place);
         }
         // What a field states of a fixed holds for that use alone.
@@ -354,18 +311,12 @@ impl<'w, 'r> Planner<'w, 'r> {
             }
             (Kind::Fixed(from), Kind::Fixed(to)) => {
                 let message = format!("the writer's fixed has {from} bytes and the reader's {to}");
-                self.refuse(
-                    Rule::FixedSize,
-                    message,
-                    "keep the size, and add a new field for the new one",
-                    place,
-                )
+                let remedy = "keep the size, and add a new field for the new one";
+                self.refuse(Rule::FixedSize, message, remedy, place)
             }
-            (Kind::Enum { symbols: from, .. }, Kind::Enum { symbols: to, default }) => {
-                self.symbols(from, to, *default, place)
-            }
+            (Kind::Enum { .. }, _) => self.symbols(writer_id, reader_id, place),
             _ => {
-                let id = self.push(Step::Same);
+                let id = self.steps.push(Step::Null);
                 self.records.push_back((id, part, writer_id, reader_id, place.path));
                 id
             }
@@ -375,16 +326,12 @@ impl<'w, 'r> Planner<'w, 'r> {
         id
     }
 
-    fn symbols(
-        &mut self,
-        writer: &[String],
-        reader: &[String],
-        default: Option<usize>,
-        place: Place<'_>,
-    ) -> StepId {
+    fn symbols(&mut self, writer: NodeId, reader_id: NodeId, place: Place<'_>) -> StepId {
         const SYMBOLS_SHOWN: usize = 20;
+        let (writer, node) = (self.writer[writer].symbols(), &self.reader[reader_id]);
+        let Kind::Enum { symbols: ref reader, default } = node.kind else { return StepId::NULL };
         if writer == reader || !self.spend((writer.len() + reader.len()) / 4) {
-            return StepId::SAME;
+            return self.unchanged(reader_id);
         }
         let positions: HashMap<_, _> = reader.iter().zip(0..).collect();
         let position = |symbol: &String| {
@@ -403,28 +350,20 @@ impl<'w, 'r> Planner<'w, 'r> {
                 "keep every symbol, or give the enum a \"default\" symbol",
                 "give the readers' enum a \"default\" symbol before adding symbols",
             );
-            self.report(
-                Difference::new(Class::Unreadable, Rule::MissingSymbol, message, remedy),
-                place,
-            );
+            self.refusal(Rule::MissingSymbol, message, remedy, place);
         }
-        self.push(Step::Symbols(symbols))
+        self.steps.push(Step::Symbols(reader_id, symbols))
     }
 
     fn branch_of(&self, step: StepId) -> Option<usize> {
-        if let Step::IntoBranch { branch, .. } = self.steps[step.0] { Some(branch) } else { None }
+        if let Step::IntoBranch { branch, .. } = self.steps[step] { Some(branch) } else { None }
     }
 
-    fn writer_union(
-        &mut self,
-        writer: NodeId,
-        branches: &[NodeId],
-        reader: NodeId,
-        place: Place<'_>,
-    ) -> StepId {
+    fn writer_union(&mut self, writer: NodeId, reader: NodeId, place: Place<'_>) -> StepId {
+        let branches = self.writer[writer].branches();
         let kind = &self.reader[reader].kind;
         let plan = |branch: &NodeId| match kind {
-            Kind::Union(to) if self.spend(1) => self.reader_union(*branch, reader, to, place),
+            Kind::Union(_) if self.spend(1) => self.reader_union(*branch, reader, place),
             _ => self.pair(*branch, reader, place),
         };
         let steps: Vec<_> = branches.iter().map(plan).collect();
@@ -433,19 +372,13 @@ impl<'w, 'r> Planner<'w, 'r> {
         self.check_java_branches((writer, reader), &chosen, place);
         let is_aligned = matches!(kind, Kind::Union(to) if to.len() == steps.len())
             && chosen.iter().enumerate().all(|(index, (_, branch))| *branch == Some(index));
-        let id = self.push(Step::FromUnion(steps));
+        let id = self.steps.push(Step::FromUnion(steps));
         self.aligned.extend(is_aligned.then_some(id));
         id
     }
 
-    fn reader_union(
-        &mut self,
-        writer: NodeId,
-        union: NodeId,
-        branches: &[NodeId],
-        mut place: Place<'_>,
-    ) -> StepId {
-        let graph = self.reader;
+    fn reader_union(&mut self, writer: NodeId, union: NodeId, mut place: Place<'_>) -> StepId {
+        let (graph, branches) = (self.reader, self.reader[union].branches());
         let index = self.unions.entry(union).or_insert_with(|| Branches::new(graph, branches));
         let choice = if self.are_names_exact && place.path == PathId::ROOT {
             index.choose_exactly(&self.writer[writer])
@@ -460,7 +393,7 @@ impl<'w, 'r> Planner<'w, 'r> {
                     place.path = self.paths.join(place.path, Segment::Branch(name.simple()));
                 }
                 let step = self.pair(writer, branches[branch], place);
-                self.push(Step::IntoBranch { branch, step })
+                self.steps.push(Step::IntoBranch { union, branch, step })
             }
             Some(Choice::Ambiguous(one, other)) => {
                 let name = self.writer[writer].branch_name();
@@ -469,7 +402,7 @@ impl<'w, 'r> Planner<'w, 'r> {
                 let message =
                     format!("the writer's {name} could be the reader's {one} or its {other}");
                 let remedy = format!("give exactly one of them \"aliases\": [\"{alias}\"]");
-                self.refuse(Rule::AmbiguousBranch, message, remedy, place)
+                self.refuse(Rule::AmbiguousBranch, message, &remedy, place)
             }
             None => {
                 let (from, to) = (self.writer.describe(writer), graph.describe(union));
@@ -477,12 +410,8 @@ impl<'w, 'r> Planner<'w, 'r> {
                     "keep the branch; if its type was renamed, give that an alias",
                     "add the branch to the readers' union before any writer's",
                 );
-                self.refuse(
-                    Rule::MissingBranch,
-                    format!("the writer's {from} is no branch of the reader's {to}"),
-                    remedy,
-                    place,
-                )
+                let message = format!("the writer's {from} is no branch of the reader's {to}");
+                self.refuse(Rule::MissingBranch, message, remedy, place)
             }
         }
     }

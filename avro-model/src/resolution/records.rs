@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use super::finding::{Class, Difference, Rule};
+use super::own_steps::skipped;
 use super::path::{PathId, Segment};
 use super::planner::{Place, Planner, Purpose};
-use super::{FieldStep, RecordStep, Skip, SkippedField, Skips, Step, StepId};
+use super::step::{FieldStep, RecordStep, Step, StepId};
 use crate::{Field, NodeId, closest};
 
 /// Each added field is compared with each dropped one, up to this many pairs in a record.
@@ -18,7 +19,7 @@ impl<'w, 'r> Planner<'w, 'r> {
         writer_id: NodeId,
         reader_id: NodeId,
         path: PathId,
-    ) -> Step<'r> {
+    ) -> Step {
         let (writer, reader) = (&self.writer[writer_id], &self.reader[reader_id]);
         let (written, wanted) = (writer.fields(), reader.fields());
         let targets = match match_fields(written, wanted) {
@@ -34,32 +35,28 @@ impl<'w, 'r> Planner<'w, 'r> {
             Place { path, writer: &writer.location, reader: &reader.location, fields: None };
         self.check_java_fields((writer_id, reader_id), &targets, whole);
 
-        let (mut fields, mut skipped) = (Vec::with_capacity(wanted.len()), Vec::new());
+        let is_in_order = targets.iter().flatten().is_sorted();
+        let (mut fields, mut to_skip) = (Vec::with_capacity(wanted.len()), Vec::new());
         let mut is_filled = vec![false; wanted.len()];
         let mut dropped = Vec::new();
         for (index, (field, target)) in written.iter().zip(targets).enumerate() {
             let Some(position) = target else {
                 dropped.push((index, field));
-                if self.purpose == Purpose::Decoding {
-                    skipped.extend(self.skip(field));
-                }
+                to_skip.extend(skipped(field, self.skip(field)));
                 continue;
             };
             let target = &wanted[position];
-            let place = Place {
-                writer: &field.location,
-                fields: Some((field, target)),
-                ..self.at_field(whole, target)
-            };
+            let (writer, pair) = (&field.location, Some((field, target)));
+            let place = Place { writer, fields: pair, ..self.at_field(whole, target) };
             let step = self.pair(field.node, target.node, place);
             fields.push(FieldStep {
-                skip_before: std::mem::take(&mut skipped),
-                ..FieldStep::new(position, target, step)
+                skip_before: std::mem::take(&mut to_skip),
+                skip: if is_in_order { StepId::NULL } else { self.skip(field) },
+                ..FieldStep::new(position, step)
             });
             is_filled[position] = true;
         }
 
-        let is_in_order = fields.is_sorted_by_key(|field| field.position);
         let added: Vec<_> =
             wanted.iter().enumerate().filter(|(position, _)| !is_filled[*position]).collect();
         if added.len() * dropped.len() > RENAMES_TRIED {
@@ -67,16 +64,14 @@ impl<'w, 'r> Planner<'w, 'r> {
         }
         for &(position, field) in &added {
             let former = self.former_self(position, field, &dropped, added.len());
-            let place = Place {
-                writer: former.map_or(&writer.location, |former| &former.location),
-                ..self.at_field(whole, field)
-            };
-            fields.push(self.absent(position, field, former, place));
+            let writer = former.map_or(&writer.location, |former| &former.location);
+            let place = Place { writer, ..self.at_field(whole, field) };
+            fields.push(self.absent((reader_id, position), field, former, place));
         }
         if is_in_order {
             fields.sort_by_key(|field| field.position);
         }
-        Step::Record(RecordStep { fields, is_in_order, skip_after: skipped })
+        Step::Record(RecordStep { node: reader_id, fields, is_in_order, skip_after: to_skip })
     }
 
     /// The place of one of the reader's fields in the record at `place`.
@@ -89,37 +84,30 @@ impl<'w, 'r> Planner<'w, 'r> {
     }
 
     /// Java's checker throws here, and so does its reader.
-    fn ambiguous(
-        &mut self,
-        Ambiguity { field, one, other }: Ambiguity<'_, 'r>,
-        path: PathId,
-    ) -> Step<'r> {
-        let place = Place {
-            path: self.paths.join(path, Segment::Field(&field.name)),
-            writer: &other.location,
-            reader: &field.location,
-            fields: None,
-        };
-        let message = format!(
-            "by its name and aliases, this is both the writer's `{}` and its `{}`",
-            one.name, other.name
-        );
+    fn ambiguous(&mut self, ambiguity: Ambiguity<'_, 'r>, path: PathId) -> Step {
+        let Ambiguity { field, one, other } = ambiguity;
+        let path = self.paths.join(path, Segment::Field(&field.name));
+        let place = Place { path, writer: &other.location, reader: &field.location, fields: None };
+        let both = format!("both the writer's `{}` and its `{}`", one.name, other.name);
+        let message = format!("by its name and aliases, this is {both}");
         let remedy = self.direction.choose("remove the alias", "write only one of the two fields");
         self.refusal(Rule::AmbiguousField, message, remedy, place)
     }
 
-    fn skip(&mut self, field: &Field) -> Option<SkippedField> {
-        let skip = self.skips.get_or_insert_with(|| Skips::new(self.writer)).of(field.node);
-        (!matches!(skip, Skip::Bytes(0))).then(|| SkippedField { skip, name: field.name.clone() })
+    fn skip(&mut self, field: &Field) -> StepId {
+        match self.purpose {
+            Purpose::Decoding => self.skips.add(field.node, &mut self.steps),
+            Purpose::Checking => StepId::NULL,
+        }
     }
 
     fn absent(
         &mut self,
-        position: usize,
+        (record, position): (NodeId, usize),
         field: &'r Field,
         former: Option<&Field>,
         place: Place<'_>,
-    ) -> FieldStep<'r> {
+    ) -> FieldStep {
         let name = &field.name;
         let undo_rename = former.map(|former| {
             self.direction.choose(
@@ -130,22 +118,23 @@ impl<'w, 'r> Planner<'w, 'r> {
                 ),
             )
         });
-        if let Some(encoded) = field.encoded_default() {
+        if field.encoded_default().is_some() {
             self.check_java_default(field, place);
             if let Some((former, remedy)) = former.zip(undo_rename) {
+                let former = &former.name;
                 let message = format!(
-                    "the writer's `{}` is dropped, and `{name}` reads as its default",
-                    former.name
+                    "the writer's `{former}` is dropped, and `{name}` reads as its default"
                 );
-                self.report(
-                    Difference::new(Class::Warning, Rule::LikelyRename, message, remedy),
-                    place,
-                );
+                let rename = Difference::new(Class::Warning, Rule::LikelyRename, message, remedy);
+                self.report(rename, place);
             }
-            return FieldStep {
-                default: Some(encoded),
-                ..FieldStep::new(position, field, StepId::SAME)
-            };
+            if self.purpose == Purpose::Checking {
+                return FieldStep::new(position, StepId::NULL);
+            }
+            let step = self.fills.add(field.node, &mut self.steps);
+            self.defaults.push((record, position));
+            let default = Some(self.defaults.len() - 1);
+            return FieldStep { default, ..FieldStep::new(position, step) };
         }
         let lack = if field.default.is_some() {
             "the reader's default is invalid"
@@ -160,13 +149,8 @@ impl<'w, 'r> Planner<'w, 'r> {
         let remedy =
             Vec::from_iter([remedy.to_owned()].into_iter().chain(spelling).chain(undo_rename))
                 .join("; ");
-        let step = self.refuse(
-            Rule::MissingDefault,
-            format!("the writer lacks this field, and {lack}"),
-            remedy,
-            place,
-        );
-        FieldStep::new(position, field, step)
+        let message = format!("the writer lacks this field, and {lack}");
+        FieldStep::new(position, self.refuse(Rule::MissingDefault, message, &remedy, place))
     }
 
     /// The dropped field that `field` probably renames: one of the same type, nullable or not,
@@ -194,19 +178,6 @@ impl<'w, 'r> Planner<'w, 'r> {
                 .find(|(index, _)| *index == position || (added, dropped.len()) == (1, 1))
         };
         by_name.or_else(by_place).map(|(_, former)| *former)
-    }
-}
-
-impl<'r> FieldStep<'r> {
-    fn new(position: usize, field: &'r Field, step: StepId) -> Self {
-        Self {
-            position,
-            name: &field.name,
-            skip_before: Vec::new(),
-            default: None,
-            step,
-            is_plain: false,
-        }
     }
 }
 

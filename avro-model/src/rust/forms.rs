@@ -11,25 +11,20 @@ pub struct Form {
     pub innermost: Option<String>,
 }
 
-/// The identifiers in the text of a Rust type.
-pub fn words(rust_type: &str) -> impl Iterator<Item = &str> {
-    rust_type
-        .split(|each: char| !each.is_alphanumeric() && each != '_')
-        .filter(|word| !word.is_empty())
-}
+/// The module of the markers.
+pub const FORMS: &str = "::avro_wire::form::";
 
 impl Form {
     /// Only library types take a marker, and a macro can tell them only by name. For any other
     /// type the marker is left out, and its [`Outline`](crate::Outline) shows whether it fits.
-    pub fn new(graph: &Graph, mut id: NodeId, rust_type: &str) -> Self {
-        let mentions = |names: &[&str]| words(rust_type).any(|word| names.contains(&word));
+    /// `layers` are the names of the Rust type and of those inside it, such as `Option` and `Uuid`.
+    pub fn new(graph: &Graph, mut id: NodeId, layers: &[String]) -> Self {
+        let mentions = |names: &[&str]| layers.iter().any(|layer| names.contains(&&**layer));
+        let options = layers.iter().filter(|layer| *layer == "Option").count();
         let mut nulls_last = Vec::new();
         loop {
             id = match (&graph[id].kind, graph.nullable(id)) {
-                (_, Some((null, present)))
-                    if words(rust_type).filter(|word| *word == "Option").count()
-                        > nulls_last.len() =>
-                {
+                (_, Some((null, present))) if options > nulls_last.len() => {
                     nulls_last.push(null == 1);
                     present
                 }
@@ -57,13 +52,11 @@ impl Form {
             (Some(Logical::Uuid), Kind::Fixed(size)) if mentions(&["Uuid"]) => {
                 Some(format!("Fixed<{size}>"))
             }
-            (None, Kind::Fixed(size)) if mentions(&["u8"]) && !rust_type.contains(';') => {
-                Some(format!("Fixed<{size}>"))
-            }
+            (None, Kind::Fixed(size)) if mentions(&["u8"]) => Some(format!("Fixed<{size}>")),
             (None, Kind::Int) if mentions(&["u32"]) => Some("Int".into()),
             (_, Kind::Union(branches)) if mentions(&["Option"]) && nulls_last.is_empty() => {
                 nulls_last.push(
-                    branches.last().is_some_and(|last| matches!(graph[*last].kind, Kind::Null)),
+                    matches!(branches[..], [.., last] if matches!(graph[last].kind, Kind::Null)),
                 );
                 None
             }
@@ -77,11 +70,9 @@ impl Form {
         let needed =
             self.nulls_last.iter().rposition(|is_last| *is_last).map_or(0, |position| position + 1);
         self.nulls_last[..needed].iter().rfold(self.innermost.clone(), |inner, is_last| {
-            let (name, inner) = (
-                if *is_last { "NullLast" } else { "NullFirst" },
-                inner.map(|inner| format!("<{inner}>")),
-            );
-            Some(format!("{prefix}{name}{}", inner.unwrap_or_default()))
+            let name = if *is_last { "NullLast" } else { "NullFirst" };
+            let inner = inner.map(|inner| format!("<{inner}>")).unwrap_or_default();
+            Some(format!("{prefix}{name}{inner}"))
         })
     }
 

@@ -6,31 +6,41 @@ use crate::{Graph, Kind, Logical, Node, NodeId};
 /// A larger fixed lives on the heap: copies of an array would overflow a thread's stack.
 pub const LARGEST_BYTE_ARRAY: usize = 16 << 10;
 
-/// The path of the type for a primitive, a logical type, or the value inside a fixed.
-pub fn scalar_type(node: &Node) -> Option<String> {
-    Some(match (node.logical, &node.kind) {
-        (Some(Logical::Decimal { precision, .. }), _) if precision > Logical::COMPACT_PRECISION => {
-            "::avro_wire::BigDecimal".into()
-        }
-        (Some(logical), _) => format!("::avro_wire::{}", Case::UpperCamel.apply(logical.name())),
-        (_, Kind::Null) => "()".into(),
-        (_, Kind::Boolean) => "bool".into(),
-        (_, Kind::Int) => "i32".into(),
-        (_, Kind::Long) => "i64".into(),
-        (_, Kind::Float) => "f32".into(),
-        (_, Kind::Double) => "f64".into(),
-        (_, Kind::String) => "::std::string::String".into(),
-        (_, Kind::Fixed(size @ ..=LARGEST_BYTE_ARRAY)) => format!("[u8; {size}]"),
-        (_, Kind::Bytes | Kind::Fixed(_)) => "::std::vec::Vec<u8>".into(),
-        (
-            _,
-            Kind::Array(_)
-            | Kind::Map(_)
-            | Kind::Union(_)
-            | Kind::Record { .. }
-            | Kind::Enum { .. },
-        ) => return None,
-    })
+/// The Rust type of a primitive, a logical type, or the value inside a fixed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Scalar {
+    Unit,
+    /// One of the language's own, by its name.
+    Primitive(&'static str),
+    String,
+    ByteVec,
+    ByteArray(usize),
+    /// One that `avro-wire` exports, by its name.
+    Wire(String),
+}
+
+impl Scalar {
+    /// `None` for a type that contains others, and for an enum.
+    pub fn of(node: &Node) -> Option<Self> {
+        Some(match (node.logical, &node.kind) {
+            (Some(Logical::Decimal { precision, .. }), _)
+                if precision > Logical::COMPACT_PRECISION =>
+            {
+                Self::Wire("BigDecimal".into())
+            }
+            (Some(logical), _) => Self::Wire(Case::UpperCamel.apply(logical.name())),
+            (_, Kind::Null) => Self::Unit,
+            (_, Kind::Boolean) => Self::Primitive("bool"),
+            (_, Kind::Int) => Self::Primitive("i32"),
+            (_, Kind::Long) => Self::Primitive("i64"),
+            (_, Kind::Float) => Self::Primitive("f32"),
+            (_, Kind::Double) => Self::Primitive("f64"),
+            (_, Kind::String) => Self::String,
+            (_, Kind::Fixed(size @ ..=LARGEST_BYTE_ARRAY)) => Self::ByteArray(*size),
+            (_, Kind::Bytes | Kind::Fixed(_)) => Self::ByteVec,
+            _ => return None,
+        })
+    }
 }
 
 /// What a schema asks of a field's type, for an error: the Avro type, and a Rust type that has it.
@@ -41,8 +51,13 @@ pub fn expectation(graph: &Graph, id: NodeId) -> String {
 }
 
 fn example(graph: &Graph, id: NodeId, advice: &mut &str) -> String {
-    match (&graph[id].kind, graph.nullable(id), scalar_type(&graph[id])) {
-        (_, _, Some(path)) => path.rsplit("::").next().unwrap_or(&path).to_owned(),
+    match (&graph[id].kind, graph.nullable(id), Scalar::of(&graph[id])) {
+        (.., Some(Scalar::Unit)) => "()".into(),
+        (.., Some(Scalar::Primitive(name))) => name.into(),
+        (.., Some(Scalar::String)) => "String".into(),
+        (.., Some(Scalar::ByteVec)) => "Vec<u8>".into(),
+        (.., Some(Scalar::ByteArray(size))) => format!("[u8; {size}]"),
+        (.., Some(Scalar::Wire(name))) => name,
         (_, Some((_, present)), _) => format!("Option<{}>", example(graph, present, advice)),
         (Kind::Array(item), ..) => format!("Vec<{}>", example(graph, *item, advice)),
         (Kind::Map(value), ..) => format!("BTreeMap<String, {}>", example(graph, *value, advice)),

@@ -5,6 +5,6 @@ mod forms;
 mod mapping;
 mod names;
 
-pub use forms::{Form, words};
-pub use mapping::{LARGEST_BYTE_ARRAY, expectation, scalar_type};
+pub use forms::{FORMS, Form};
+pub use mapping::{LARGEST_BYTE_ARRAY, Scalar, expectation};
 pub use names::{Case, Scope};

@@ -3,13 +3,12 @@
 
 use std::collections::HashSet;
 
+use avro_contract::Result;
 use avro_model::{SchemaLimits, SchemaSet, Source};
 use serde_json::Value;
 
 use super::client::path_segment;
-use super::config::invalid;
 use super::{Client, reply};
-use crate::error::Result;
 use crate::{ApicurioId, Error, ErrorKind, RawSchema};
 
 /// From `/apis/ccompat/v7`.
@@ -56,8 +55,10 @@ impl Client {
             }
         }
         let set = SchemaSet::parse_with(sources, &SchemaLimits::STORED)?;
-        let root =
-            set.roots().first().ok_or_else(|| invalid(format!("the id {id} has no type")))?;
+        let root = set
+            .roots()
+            .first()
+            .ok_or_else(|| Error::invalid(format!("the id {id} has no type")))?;
         Ok(RawSchema::avro(set.schema(*root).to_json()))
     }
 

@@ -1,12 +1,10 @@
 //! Credentials, and keeping them out of what is shown.
 
+use avro_contract::{Error, Result};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use reqwest::Url;
 use reqwest::header::HeaderValue;
-
-use super::config::invalid;
-use crate::error::Result;
 
 /// It has no `Debug`, so that nothing can derive one that shows it.
 #[derive(Clone)]
@@ -50,7 +48,7 @@ impl Authorization {
 
     fn new(header: &str, secrets: Vec<String>) -> Result<Self> {
         let mut header = HeaderValue::from_str(header)
-            .map_err(|_| invalid("the token has characters that a header cannot hold"))?;
+            .map_err(|_| Error::invalid("the token has characters that a header cannot hold"))?;
         header.set_sensitive(true);
         Ok(Self { header, secrets })
     }

@@ -1,11 +1,10 @@
 //! The client for code that is not async.
 
+use avro_contract::{Error, Result};
 use avro_model::{Level, Schema};
 use tokio::runtime::{Builder, Runtime};
 
-use super::config::invalid;
 use super::{Client, ClientConfig};
-use crate::error::Result;
 use crate::{Lock, RawSchema, Registry, Version};
 
 /// A Schema Registry client that waits for each reply, with a thread of its own for the
@@ -25,8 +24,9 @@ impl BlockingClient {
             .thread_name("avro-registry")
             .enable_all()
             .build();
-        let runtime = runtime
-            .map_err(|cause| invalid(format!("cannot start the client's thread: {cause}")))?;
+        let runtime = runtime.map_err(|cause| {
+            Error::invalid(format!("cannot start the client's thread: {cause}"))
+        })?;
         Ok(Self { client: Client::new(config)?, runtime: Some(runtime) })
     }
 
@@ -61,4 +61,10 @@ macro_rules! wait_for {
 
 impl Registry for BlockingClient {
     crate::registry::forward!(wait_for);
+}
+
+impl avro_contract::__private::Server for BlockingClient {
+    wait_for!(subjects() -> Vec<String>);
+    wait_for!(fetch(subjects: &[&str]) -> Lock);
+    wait_for!(objections(subject: &str, schema: &RawSchema) -> Vec<String>);
 }

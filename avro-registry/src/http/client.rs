@@ -4,14 +4,13 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
+use avro_contract::Result;
 use reqwest::Method;
 use serde_json::Value;
 
-use super::config::invalid;
 use super::exchange::{WRONG_SERVER, escape};
 use super::transport::Transport;
 use super::{ClientConfig, reply};
-use crate::error::Result;
 use crate::{Error, ErrorKind, History, RawSchema, Version};
 
 /// A server could otherwise lead on without end.
@@ -73,10 +72,8 @@ impl Client {
                 return Ok(all);
             }
         }
-        Err(Error::new(
-            ErrorKind::BadReply,
-            format!("GET {path}: the list has more than {MOST_PAGES} pages"),
-        ))
+        let message = format!("GET {path}: the list has more than {MOST_PAGES} pages");
+        Err(Error::new(ErrorKind::BadReply, message))
     }
 
     /// One live version.
@@ -95,11 +92,8 @@ impl Client {
         number: Option<u32>,
         query: &str,
     ) -> Result<Version> {
-        let target = format!(
-            "/subjects/{}/versions/{}{query}",
-            self.segment(subject)?,
-            number.map_or("latest".into(), |number| number.to_string())
-        );
+        let version = number.map_or("latest".into(), |number| number.to_string());
+        let target = format!("/subjects/{}/versions/{version}{query}", self.segment(subject)?);
         let is_as_asked = |version: &Version| number.is_none_or(|number| number == version.number);
         let mut version =
             self.get(&target, |json| reply::version(json).filter(is_as_asked)).await?;
@@ -162,65 +156,45 @@ impl Client {
     /// The live version of `subject` that is `schema`, if any.
     pub async fn look_up(&self, subject: &str, schema: &RawSchema) -> Result<Option<Version>> {
         let target = format!("/subjects/{}", self.segment(subject)?);
-        if_found(
-            self.call(Method::POST, &target, Some(reply::request(schema)), reply::version).await,
-        )
+        if_found(self.post(&target, schema, reply::version).await)
     }
 
     /// Adds `schema` to `subject` unless it is there, and returns its id.
     pub async fn register(&self, subject: &str, schema: &RawSchema) -> Result<u32> {
         let target = format!("/subjects/{}/versions", self.segment(subject)?);
-        self.call(Method::POST, &target, Some(reply::request(schema)), |json| {
-            reply::number(&json["id"])
-        })
-        .await
+        self.post(&target, schema, |json| reply::number(&json["id"])).await
     }
 
     /// The server's objections to `schema` as the next version; none if it would accept it.
     ///
     /// Servers differ in which versions one call covers, so this asks about each version that the
-    /// subject's level does. They ignore logical types, which [`Check`](crate::Check) does not.
+    /// subject's level does. They ignore logical types, which the contract check does not.
     pub async fn objections(&self, subject: &str, schema: &RawSchema) -> Result<Vec<String>> {
         let copy = self.fetch(&[subject]).await?;
         let Some(History { level, group, versions, .. }) = copy.history(subject) else {
             return Ok(Vec::new());
         };
-        let in_group = versions
-            .iter()
-            .rev()
-            .filter(|each| group.as_ref().is_none_or(|group| group.has(&each.schema)));
+        let is_in_group = |each: &&Version| group.as_ref().is_none_or(|it| it.has(&each.schema));
+        let in_group = versions.iter().rev().filter(is_in_group).map(|each| Some(each.number));
         // Without a number the server applies its own level, which this user may not read.
-        let numbers = level.map_or(vec![None], |level| {
-            in_group
-                .take(if level.is_transitive() { usize::MAX } else { 1 })
-                .map(|each| Some(each.number))
-                .collect()
-        });
+        let numbers = level.map_or(vec![None], |level| in_group.take(level.reach()).collect());
         // These calls, unlike a registration, do not pass on the metadata that decides the group.
         let inherited =
             group.as_ref().and(versions.last()).and_then(|latest| latest.schema.metadata.clone());
         let schema =
             &RawSchema { metadata: schema.metadata.clone().or(inherited), ..schema.clone() };
-        let mut objections = Vec::new();
+        let (mut objections, subject) = (Vec::new(), self.segment(subject)?);
         for number in numbers {
-            let target = format!(
-                "/compatibility/subjects/{}/versions{}?verbose=true",
-                self.segment(subject)?,
-                number.map(|number| format!("/{number}")).unwrap_or_default()
-            );
+            let version = number.map(|number| format!("/{number}")).unwrap_or_default();
+            let target =
+                format!("/compatibility/subjects/{subject}/versions{version}?verbose=true");
             let other = number.map_or("its versions".into(), |number| format!("version {number}"));
-            let read = |json: &Value| {
-                Some((
-                    json["is_compatible"].as_bool()?,
-                    reply::list(&json["messages"], reply::text).unwrap_or_default(),
-                ))
-            };
-            if let (false, messages) =
-                self.call(Method::POST, &target, Some(reply::request(schema)), read).await?
-            {
-                objections.push(
-                    [vec![format!("incompatible with {other}")], messages].concat().join("; "),
-                );
+            let read =
+                |json: &Value| Some((json["is_compatible"].as_bool()?, json["messages"].clone()));
+            if let (false, messages) = self.post(&target, schema, read).await? {
+                let messages = reply::list(&messages, reply::text);
+                let verdict = vec![format!("incompatible with {other}")];
+                objections.push([verdict, messages.unwrap_or_default()].concat().join("; "));
             }
         }
         Ok(objections)
@@ -232,6 +206,15 @@ impl Client {
         read: impl FnOnce(&Value) -> Option<T>,
     ) -> Result<T> {
         self.call(Method::GET, target, None, read).await
+    }
+
+    async fn post<T>(
+        &self,
+        target: &str,
+        schema: &RawSchema,
+        read: fn(&Value) -> Option<T>,
+    ) -> Result<T> {
+        self.call(Method::POST, target, Some(reply::request(schema)), read).await
     }
 
     pub(super) async fn call<T>(
@@ -249,12 +232,8 @@ impl Client {
     }
 
     fn qualify(&self, subject: &str) -> String {
-        let context = self
-            .transport
-            .config
-            .context
-            .as_deref()
-            .map(|context| context.trim_matches([':', '.']));
+        let context = self.transport.config.context.as_deref();
+        let context = context.map(|context| context.trim_matches([':', '.']));
         match context.filter(|context| !context.is_empty() && context_of(subject).is_none()) {
             Some(context) => format!(":.{context}:{subject}"),
             None => subject.to_owned(),
@@ -275,7 +254,7 @@ impl fmt::Debug for Client {
 /// No escaping keeps dots alone from meaning a folder.
 pub(super) fn path_segment(name: &str) -> Result<String> {
     if matches!(name, "" | "." | ".." | "__GLOBAL" | "__EMPTY") || name.contains(char::is_control) {
-        return Err(invalid(format!("{name:?} cannot be a name in a registry")));
+        return Err(Error::invalid(format!("{name:?} cannot be a name in a registry")));
     }
     Ok(escape(name))
 }

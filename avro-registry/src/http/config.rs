@@ -3,12 +3,12 @@
 use std::fmt;
 use std::time::Duration;
 
+use avro_contract::Result;
 use percent_encoding::percent_decode_str;
 use reqwest::Url;
 
 use super::auth::{Credentials, Grant};
-use crate::error::Result;
-use crate::{Error, ErrorKind};
+use crate::Error;
 
 /// The settings of a client. `Debug` shows no credential.
 ///
@@ -81,7 +81,7 @@ impl ClientConfig {
         }
         if let Some(pair) = variable("BASIC_AUTH_USER_INFO") {
             let (user, password) = pair.split_once(':').ok_or_else(|| {
-                invalid("SCHEMA_REGISTRY_BASIC_AUTH_USER_INFO is not `user:password`")
+                Error::invalid("SCHEMA_REGISTRY_BASIC_AUTH_USER_INFO is not `user:password`")
             })?;
             credentials.push(Credentials::Basic { user: user.into(), password: password.into() });
         }
@@ -96,7 +96,7 @@ impl ClientConfig {
             );
         }
         if credentials.len() > 1 {
-            return Err(invalid(
+            return Err(Error::invalid(
                 "the SCHEMA_REGISTRY_* variables give more than one kind of credentials",
             ));
         }
@@ -217,7 +217,7 @@ impl Server {
     /// The error does not repeat the text, in which a password could be anywhere.
     fn parse(text: &str) -> Result<Self> {
         let wrong = |cause: &str| {
-            invalid(format!("a registry URL is invalid: {cause}")).help(
+            Error::invalid(format!("a registry URL is invalid: {cause}")).help(
                 "write it like https://registry.example.com:8081, with any `/`, `?`, `#`, `@` or \
                  `,` in a password percent-encoded",
             )
@@ -254,10 +254,6 @@ impl fmt::Display for Server {
     }
 }
 
-pub(super) fn invalid(message: impl Into<String>) -> Error {
-    Error::new(ErrorKind::Invalid, message)
-}
-
 /// CI systems set a missing secret to nothing, and files of secrets end in a newline.
 fn variable(suffix: &str) -> Option<String> {
     let value = std::env::var_os(format!("SCHEMA_REGISTRY_{suffix}"))?;
@@ -269,7 +265,7 @@ fn variable(suffix: &str) -> Option<String> {
 fn together<const N: usize>(suffixes: [&str; N]) -> Result<Option<[String; N]>> {
     let values = suffixes.map(variable);
     match (values.iter().position(Option::is_some), values.iter().position(Option::is_none)) {
-        (Some(set), Some(unset)) => Err(invalid(format!(
+        (Some(set), Some(unset)) => Err(Error::invalid(format!(
             "SCHEMA_REGISTRY_{} is set, but SCHEMA_REGISTRY_{} is not",
             suffixes[set], suffixes[unset]
         ))),
@@ -282,7 +278,7 @@ fn number<T>(suffix: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T
     variable(suffix)
         .map(|text| {
             parse(text.trim())
-                .ok_or_else(|| invalid(format!("SCHEMA_REGISTRY_{suffix} is not a number")))
+                .ok_or_else(|| Error::invalid(format!("SCHEMA_REGISTRY_{suffix} is not a number")))
         })
         .transpose()
 }
@@ -290,6 +286,6 @@ fn number<T>(suffix: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T
 /// The error does not repeat the path, because people put the key itself there.
 fn read(file: &str, suffix: &str) -> Result<Vec<u8>> {
     std::fs::read(file).map_err(|cause| {
-        invalid(format!("cannot read the file that SCHEMA_REGISTRY_{suffix} names: {cause}"))
+        Error::invalid(format!("cannot read the file that SCHEMA_REGISTRY_{suffix} names: {cause}"))
     })
 }

@@ -2,14 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use avro_contract::Result;
 use avro_model::{Level, Schema};
 use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::Client;
 use super::client::if_found;
 use super::settings::{Settings, if_allowed};
-use crate::error::Result;
-use crate::{Error, ErrorKind, History, Lock, Origin, RawSchema, Reference, RegistryName, Version};
+use crate::{
+    Error, ErrorKind, Format, History, Lock, Origin, RawSchema, Reference, RegistryName,
+    SubjectSchema, Version,
+};
 
 /// A server could otherwise lead on without end.
 const DEEPEST_REFERENCES: usize = 100;
@@ -82,11 +85,25 @@ impl Client {
 
     /// Parses an Avro schema, following its references.
     pub async fn parse(&self, schema: &RawSchema) -> Result<Schema> {
-        const SUBJECT: &str = "";
+        let (lock, pinned) = self.with_references(schema).await?;
+        lock.parse(&pinned, "schema")
+    }
+
+    /// As [`Client::parse`], for a schema of any format.
+    pub async fn parse_any(&self, schema: &RawSchema) -> Result<SubjectSchema> {
+        let (lock, pinned) = self.with_references(schema).await?;
+        SubjectSchema::parse(&pinned, "schema", |reference| lock.referred(reference))
+    }
+
+    /// What `schema` refers to, and the schema with its references to "latest" pinned.
+    async fn with_references(&self, schema: &RawSchema) -> Result<(Lock, RawSchema)> {
         let mut lock = Lock::default();
-        lock.append(SUBJECT, schema, Level::None);
-        self.fetch_references(&mut lock, Absent::Fails).await?;
-        lock.parse(&lock.versions(SUBJECT)[0].schema, "schema")
+        lock.append("", schema, Level::None);
+        if schema.format != Format::Json {
+            self.fetch_references(&mut lock, Absent::Fails).await?;
+        }
+        let pinned = lock.versions("")[0].schema.clone();
+        Ok((lock, pinned))
     }
 
     async fn together<T>(&self, requests: Vec<impl Future<Output = Result<T>>>) -> Result<Vec<T>> {

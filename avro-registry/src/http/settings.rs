@@ -1,12 +1,12 @@
 //! A registry's configuration of a subject: its level, its alias and its compatibility group.
 
+use avro_contract::Result;
 use avro_model::{Json, Level};
 use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::client::{context_of, if_found};
 use super::{Client, reply};
-use crate::error::Result;
 use crate::{ErrorKind, Group, RawSchema};
 
 #[derive(Clone, Default)]

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use avro_contract::{Error, Result};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::{ClientConfig as TlsConfig, RootCertStore};
@@ -9,11 +10,9 @@ use rustls_platform_verifier::Verifier;
 
 use super::ClientConfig;
 use super::auth::Credentials;
-use super::config::invalid;
-use crate::error::Result;
 
 pub(super) fn configure(config: &ClientConfig) -> Result<TlsConfig> {
-    let unusable = |cause: rustls::Error| invalid(format!("cannot set up TLS: {cause}"));
+    let unusable = |cause: rustls::Error| Error::invalid(format!("cannot set up TLS: {cause}"));
     let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
     let builder = TlsConfig::builder_with_provider(Arc::clone(&provider))
         .with_safe_default_protocol_versions()
@@ -41,7 +40,7 @@ pub(super) fn configure(config: &ClientConfig) -> Result<TlsConfig> {
     let builder = builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier));
     let Some((chain, key)) = &config.identity_pem else { return Ok(builder.with_no_client_auth()) };
     let key = PrivateKeyDer::from_pem_slice(key)
-        .map_err(|_| invalid("the client's key is not an unencrypted key in PEM"))?;
+        .map_err(|_| Error::invalid("the client's key is not an unencrypted key in PEM"))?;
     builder
         .with_client_auth_cert(certificates(chain, "the client's certificate")?, key)
         .map_err(unusable)
@@ -52,5 +51,5 @@ fn certificates(pem: &[u8], what: &str) -> Result<Vec<CertificateDer<'static>>> 
     certificates
         .ok()
         .filter(|found| !found.is_empty())
-        .ok_or_else(|| invalid(format!("{what} has no certificate in PEM")))
+        .ok_or_else(|| Error::invalid(format!("{what} has no certificate in PEM")))
 }

@@ -3,17 +3,17 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use avro_contract::Result;
 use reqwest::Method;
 use reqwest::header::{ACCEPT, CONTENT_TYPE};
 use reqwest::redirect::Policy;
 use serde_json::Value;
 
 use super::auth::{Authorization, Credentials};
-use super::config::{Server, invalid};
+use super::config::Server;
 use super::exchange::{Failure, exchange, root_cause};
 use super::oauth::Tokens;
 use super::{ClientConfig, tls};
-use crate::error::Result;
 use crate::{Error, ErrorKind};
 
 const MEDIA_TYPE: &str = "application/vnd.schemaregistry.v1+json";
@@ -45,7 +45,9 @@ impl Transport {
             .timeout(config.timeout)
             .user_agent(concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION")))
             .build()
-            .map_err(|cause| invalid(format!("cannot set up HTTP: {}", root_cause(&cause))))?;
+            .map_err(|cause| {
+                Error::invalid(format!("cannot set up HTTP: {}", root_cause(&cause)))
+            })?;
         Ok(Self { config, http, preferred: AtomicUsize::new(0), tokens: Tokens::default() })
     }
 

@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::io::Write;
 
-use avro_model::Schema;
-use avro_registry::{Access, BlockingClient};
+use avro_contract::__private::Access;
+use avro_model::{Class, Diagnostic, Finding, Schema};
+use avro_registry::BlockingClient;
 use avro_wire::__private::Extent;
-use avro_wire::confluent::{self, OTHER_FRAMINGS, SchemaId, ZERO_ID_HINT};
+use avro_wire::__private::{OTHER_FRAMINGS, ZERO_ID_HINT};
+use avro_wire::confluent::{self, SchemaId};
 use avro_wire::json::Transcoder;
 use avro_wire::{ErrorKind, ToAvro, single_object};
 
@@ -17,9 +19,9 @@ use super::{
     to_stdout, transcoder,
 };
 use crate::arguments::{Data, Framing};
-use crate::failure;
+use crate::failure::failure;
 
-pub fn decode(data: &Data) -> crate::Result<()> {
+pub fn decode(data: &Data) -> crate::failure::Result<()> {
     to_stdout(|out, faults| {
         let named = data.schema()?;
         let mut input = Stream::new(open(&data.input)?);
@@ -96,7 +98,7 @@ enum Outcome {
 struct Messages<'m> {
     data: &'m Data,
     framing: Framing,
-    /// The schema of every message, unless their ids are to say.
+    /// The schema that every message is printed in, unless each is printed in that of its id.
     own: Option<Schema>,
     registry: Option<BlockingClient>,
     writers: HashMap<Option<SchemaId>, Writer>,
@@ -195,7 +197,25 @@ impl Messages<'_> {
     fn writer(&mut self, id: Option<SchemaId>) -> Result<&Writer> {
         if !self.writers.contains_key(&id) {
             let schema = self.schema_of(id)?;
-            let transcoder = transcoder(&schema, self.data.plain, self.data.limits);
+            let reader = self.own.as_ref().unwrap_or(&schema);
+            let mut transcoder = transcoder(reader, self.data.plain, self.data.limits);
+            if let Some(id) = id.filter(|_| *reader != schema) {
+                transcoder = transcoder.resolving(&schema).map_err(|cause| {
+                    let message = format!("the messages with the {id} do not fit `--schema`");
+                    let mut errors = vec![
+                        Diagnostic::error("wrong-schema", message)
+                            .help("leave out `--schema`, to print them as they were written"),
+                    ];
+                    errors.extend(
+                        cause
+                            .findings()
+                            .iter()
+                            .filter(|each| each.class == Class::Unreadable)
+                            .map(Finding::to_diagnostic),
+                    );
+                    Stop::Failed(errors.into())
+                })?;
+            }
             let extent = Extent::new(&schema);
             let takes_no_bytes = extent.after(&[], &self.data.limits.get()).is_ok();
             self.writers.insert(id, Writer { schema, transcoder, extent, takes_no_bytes });
@@ -228,7 +248,7 @@ impl Messages<'_> {
                     Some(registry) => registry,
                     unset => unset.insert(data.connect()?),
                 };
-                Ok(data.registered(registry, id, Access::Read, own)?)
+                Ok(data.registered(registry, id, Access::Read)?)
             }
         }
     }

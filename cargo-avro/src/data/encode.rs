@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
+use avro_contract::__private::Access;
 use avro_model::{Kind, NodeId, Schema};
-use avro_registry::Access;
 use avro_wire::confluent::{self, SchemaId};
 use avro_wire::container::Options;
 use avro_wire::single_object;
@@ -11,15 +11,22 @@ use avro_wire::single_object;
 use super::values::Values;
 use super::{Named, Stop, bad_data, no_schema, open, to_stdout, transcoder};
 use crate::arguments::{Encode, Framing};
-use crate::failure;
+use crate::failure::failure;
 
-pub fn encode(request: &Encode) -> crate::Result<()> {
+pub fn encode(request: &Encode) -> crate::failure::Result<()> {
     let data = &request.data;
     let Named { schema, id, registered } = data.schema()?.ok_or_else(no_schema)?;
     match (registered, id) {
         (Some(registered), _) => data.require_no_rule(&registered, Access::Write)?,
-        (None, Some(id)) if data.registry.is_some() => {
-            data.registered(&data.connect()?, SchemaId::Id(id), Access::Write, Some(&schema))?;
+        (None, Some(id))
+            if data.registry.is_some()
+                && data.registered(&data.connect()?, SchemaId::Id(id), Access::Write)?
+                    != schema =>
+        {
+            let message =
+                format!("the registry's schema {id} is not the one that `--schema` names");
+            let help = "leave out `--schema`, to use the registry's";
+            return Err(failure("wrong-schema", message, help));
         }
         _ => {}
     }
@@ -75,7 +82,7 @@ pub fn encode(request: &Encode) -> crate::Result<()> {
             message.clone_from(&prefix);
             transcoder.write_avro(json, &mut message).map_err(|error| on_line(line, error))?;
             if omits_length {
-                confluent::remove_number(&mut message, prefix.len())
+                avro_wire::__private::remove_number(&mut message, prefix.len())
                     .map_err(|error| on_line(line, error))?;
             }
             message.extend(request.delimiter.bytes());

@@ -10,8 +10,10 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, StdoutLock, Write};
 use std::path::Path;
 
-use avro_model::{Diagnostic, Json, Schema, SchemaSet, closest};
-use avro_registry::{Access, BlockingClient, RawSchema, Registry};
+use avro_contract::__private::Access;
+use avro_model::__private::guess;
+use avro_model::{Diagnostic, Json, Schema, SchemaSet};
+use avro_registry::{BlockingClient, RawSchema, Registry};
 use avro_wire::confluent::SchemaId;
 use avro_wire::container::GenericReader;
 use avro_wire::json::Transcoder;
@@ -19,7 +21,7 @@ pub use decode::decode;
 pub use encode::encode;
 
 use crate::arguments::{Cat, Data, connect};
-use crate::failure;
+use crate::failure::failure;
 use crate::limits::ValueLimits;
 
 /// Why a command stopped early.
@@ -94,7 +96,7 @@ impl Faults {
 type Out = BufWriter<StdoutLock<'static>>;
 
 /// What came before a failure is still written.
-fn to_stdout(command: impl FnOnce(&mut Out, &mut Faults) -> Result) -> crate::Result<()> {
+fn to_stdout(command: impl FnOnce(&mut Out, &mut Faults) -> Result) -> crate::failure::Result<()> {
     let (mut out, mut faults) =
         (BufWriter::with_capacity(64 << 10, io::stdout().lock()), Faults::default());
     let ending = command(&mut out, &mut faults).and(out.flush().map_err(Stop::from));
@@ -118,7 +120,7 @@ fn transcoder(schema: &Schema, is_plain: bool, limits: ValueLimits) -> Transcode
     transcoder.with_limits(limits.get())
 }
 
-pub fn cat(request: &Cat) -> crate::Result<()> {
+pub fn cat(request: &Cat) -> crate::failure::Result<()> {
     to_stdout(|out, faults| {
         request.files.iter().try_for_each(|path| {
             let name = path.display().to_string();
@@ -164,7 +166,7 @@ struct Named {
 
 impl Data {
     /// `--registry` takes an optional URL, and so also takes a file that follows it.
-    pub fn settle_registry(&mut self) -> crate::Result<()> {
+    pub fn settle_registry(&mut self) -> crate::failure::Result<()> {
         let Some(value) = &mut self.registry else { return Ok(()) };
         let is_input = |value: &mut String| {
             self.input == Path::new("-") && (value == "-" || Path::new(value).exists())
@@ -176,11 +178,11 @@ impl Data {
         self.connect().map(drop)
     }
 
-    fn connect(&self) -> crate::Result<BlockingClient> {
+    fn connect(&self) -> crate::failure::Result<BlockingClient> {
         connect(self.registry.clone().flatten().as_deref())
     }
 
-    fn schema(&self) -> crate::Result<Option<Named>> {
+    fn schema(&self) -> crate::failure::Result<Option<Named>> {
         if !self.schema.is_empty() {
             let schema = self.pick(&SchemaSet::load(&self.schema, &self.text_limits.get())?)?;
             return Ok(Some(Named { schema, id: self.id, registered: None }));
@@ -197,64 +199,46 @@ impl Data {
         Ok(Some(Named { schema: registry.parse(&raw)?, id: Some(id), registered: Some(raw) }))
     }
 
-    /// The schema of an id, unless a rule stands in the way, or it is not the one of `--schema`.
+    /// The schema of an id, unless a rule stands in the way.
     fn registered(
         &self,
         registry: &BlockingClient,
         id: SchemaId,
         access: Access,
-        own: Option<&Schema>,
-    ) -> crate::Result<Schema> {
+    ) -> crate::failure::Result<Schema> {
         let raw = match id {
             SchemaId::Id(id) => registry.schema_by_id(id, self.subject.as_deref())?,
             SchemaId::Guid(guid) => registry.schema_by_guid(&guid.to_string())?,
         };
         self.require_no_rule(&raw, access)?;
-        let schema = registry.parse(&raw)?;
-        if own.is_some_and(|own| *own != schema) {
-            return Err(failure(
-                "wrong-schema",
-                format!("the registry's schema with the {id} is not the one that `--schema` names"),
-                "leave out `--schema`, to use the registry's",
-            ));
-        }
-        Ok(schema)
+        registry.parse(&raw)
     }
 
-    fn require_no_rule(&self, schema: &RawSchema, access: Access) -> crate::Result<()> {
+    fn require_no_rule(&self, schema: &RawSchema, access: Access) -> crate::failure::Result<()> {
         schema.require_no_rule(access, &self.ignore_rule).map_err(|refusal| {
             let help = "use a client that runs it, or go on without it: `--ignore-rule NAME`";
             refusal.diagnostics()[0].clone().help(help).into()
         })
     }
 
-    fn pick(&self, schemas: &SchemaSet) -> crate::Result<Schema> {
+    fn pick(&self, schemas: &SchemaSet) -> crate::failure::Result<Schema> {
         let names = || schemas.graph().named_types().map(|(name, _)| name.full());
         match (&self.r#type, schemas.roots()) {
             (None, [root]) => Ok(schemas.schema(*root)),
-            (None, _) => Err(failure(
-                "unknown-type",
-                "the schemas have several types",
-                "pick one with `--type FULL_NAME`",
-            )),
+            (None, _) => {
+                let help = "pick one with `--type FULL_NAME`";
+                Err(failure("unknown-type", "the schemas have several types", help))
+            }
             (Some(name), _) => schemas.get(name).ok_or_else(|| {
-                let near = names()
-                    .find(|full| full.ends_with(&format!(".{name}")))
-                    .or_else(|| closest(name, names()));
-                failure(
-                    "unknown-type",
-                    format!("the schemas have no type `{name}`"),
-                    near.map_or("use a full name".into(), |near| format!("did you mean `{near}`?")),
-                )
+                let qualified = names().find(|full| full.ends_with(&format!(".{name}")));
+                let help = guess(qualified.unwrap_or(name), names(), "use a full name");
+                failure("unknown-type", format!("the schemas have no type `{name}`"), help)
             }),
         }
     }
 }
 
 fn no_schema() -> avro_registry::Error {
-    failure(
-        "no-schema",
-        "no schema is named",
-        "pass `--schema FILE`, `--subject SUBJECT` or `--id ID`",
-    )
+    let help = "pass `--schema FILE`, `--subject SUBJECT` or `--id ID`";
+    failure("no-schema", "no schema is named", help)
 }

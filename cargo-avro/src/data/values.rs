@@ -4,7 +4,7 @@
 use std::io::{BufRead, BufReader, Read};
 
 use super::{Result, Stop};
-use crate::failure;
+use crate::failure::failure;
 
 pub struct Values<R> {
     input: BufReader<R>,

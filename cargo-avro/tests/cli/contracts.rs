@@ -172,6 +172,13 @@ fn a_workspace_is_checked_in_one_call_and_a_member_alone() {
     shop.run_in("a/src", "check", &[]).expect(0, &["a-value"]);
     shop.run_in("a", "check --workspace", &[]).expect(1, &["b-value"]);
     shop.run("check --manifest-path a/Cargo.toml").expect(0, &["a-value"]);
+
+    // It is the manifest's structure that makes a root, and not how it is spelled.
+    shop.write("a/Cargo.toml", "package.name = 'a' # see [workspace] in the root");
+    shop.run_in("a", "check", &[]).expect(0, &["a-value"]);
+    for root in ["workspace.members = ['a', 'b']", "[ \"workspace\" ]\nmembers = ['a', 'b']"] {
+        shop.write("Cargo.toml", root).run("check").expect(1, &["b-value"]);
+    }
 }
 
 #[test]

@@ -164,13 +164,12 @@ fn a_message_is_never_read_with_another_schema_than_its_ids() {
     double.add("orders-value", &order(&[AMOUNT, tip]));
     double.add("orders-value", &order(&[tip, AMOUNT]));
     shop.order(&[AMOUNT, tip]).input(&[0, 0, 0, 0, 1, 2, 4, 0, 0, 0, 0, 2, 6, 8]);
-    for (arguments, cause) in
-        [("--registry", "id 2 is not the one"), ("--framing confluent", "the id 2")]
-    {
-        shop.online(&double.url, &format!("decode out --schema schemas {arguments}"))
-            .expect(2, &[r#"{"amount":1,"tip":2}"#, cause])
-            .lacks(&[":3"]);
-    }
+    shop.online(&double.url, "decode out --schema schemas --framing confluent")
+        .expect(2, &[r#"{"amount":1,"tip":2}"#, "the id 2"])
+        .lacks(&[":3"]);
+    shop.write("in.jsonl", LINES)
+        .online(&double.url, "encode in.jsonl --schema schemas --id 2 --registry")
+        .expect(2, &["id 2 is not the one"]);
     shop.online(&double.url, "decode --registry out").expect(0, &[r#"{"tip":3,"amount":4}"#]);
     shop.online(&double.url, "decode --registry absent.bin").expect(2, &["URL is invalid"]);
 }
@@ -338,4 +337,30 @@ fn an_idl_file_may_repeat_a_type_that_it_imports_if_the_two_agree() {
         1
     );
     loans("SOFT, SPIRAL").expect(2, &["`shop.Binding` is defined twice"]);
+}
+
+#[test]
+fn with_a_registry_each_message_is_read_by_its_id_into_the_named_schema() {
+    let (double, shop) = (Double::start(Product::Confluent), Shop::new(""));
+    let tip = r#"{"name": "tip", "type": "long", "default": 9}"#;
+    double.add("a-value", &order(&[AMOUNT]));
+    double.add(
+        "b-value",
+        &order(&[
+            r#"{"name": "tip", "type": "int"}"#,
+            r#"{"name": "gone", "type": "string"}"#,
+            AMOUNT,
+        ]),
+    );
+    double.add("c-value", &order(&[AMOUNT_AS_TEXT]));
+    let (command, both) =
+        ("decode out --schema schemas --registry", b"\0\0\0\0\x01\x02\0\0\0\0\x02\x06\x02x\x08");
+    let lines = "{\"amount\":1,\"tip\":9}\n{\"amount\":4,\"tip\":3}\n";
+    assert_eq!(
+        shop.order(&[AMOUNT, tip]).input(both).online(&double.url, command).expect(0, &[]).output,
+        lines
+    );
+    shop.input(&[&both[..], b"\0\0\0\0\x03\x02x"].concat())
+        .online(&double.url, command)
+        .expect(2, &[lines, "id 3 do not fit", "type-mismatch"]);
 }

@@ -30,10 +30,12 @@ fn the_lock_passes_a_compatible_edit_and_fails_a_breaking_one_without_http() {
     project.cargo(&["build"], &[]).expect(101, &["needs the feature `registry`"]);
     project.write("build.rs", &example("build.rs").replace(".verify_with_registry()", ""));
     project.cargo(&["run"], &[]).expect(0, &["The build accepted"]).lacks(&["warning"]);
-    project
-        .cargo(&["build", "--verbose"], &[])
-        .expect(0, &["Fresh locked"])
-        .lacks(&["reqwest", "rustls", "tokio"]);
+    project.cargo(&["build", "--verbose"], &[]).expect(0, &["Fresh locked"]).lacks(&[
+        "avro-registry",
+        "reqwest",
+        "rustls",
+        "tokio",
+    ]);
 
     edit(&project, "compatible");
     project.cargo(&["run"], &[]).expect(0, &["currency", "warning[unrecorded-schema]"]);

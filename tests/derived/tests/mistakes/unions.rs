@@ -16,6 +16,16 @@ struct Patch {
     at: avro_wire::TimestampMicros,
     #[avro(type_property(pii = true))]
     digest: [u8; 2],
+    by_shelf: std::collections::BTreeMap<Shelf, String>,
+}
+
+#[derive(AvroSchema, PartialEq, Eq, PartialOrd, Ord)]
+struct Shelf(i32);
+
+impl AsRef<str> for Shelf {
+    fn as_ref(&self) -> &str {
+        "shelf"
+    }
 }
 
 fn main() {}

@@ -239,3 +239,44 @@ fn a_long_value_goes_to_a_stream_whole_or_not_at_all() {
         assert!(stream == (expected + "\n").as_bytes());
     }
 }
+
+#[test]
+fn a_resolving_transcoder_converts_time_and_money_exactly() {
+    let read = |writer: &str, reader: &str, bytes: &[u8]| {
+        Transcoder::plain(&schema(reader)).resolving(&schema(writer))?.to_json(bytes)
+    };
+    let time = |unit| format!(r#"{{"type": "long", "logicalType": "timestamp-{unit}"}}"#);
+    let converted = read(&time("millis"), &time("micros"), &1500_i64.to_avro().unwrap());
+    assert_eq!(converted.unwrap(), r#""1970-01-01T00:00:01.500Z""#);
+    let kind = |read: Result<_, avro_wire::Error>| read.unwrap_err().kind();
+    assert_eq!(
+        kind(read(&time("millis"), &time("nanos"), &i64::MAX.to_avro().unwrap())),
+        ErrorKind::OutOfRange
+    );
+    assert_eq!(kind(read(&time("micros"), &time("millis"), &[2])), ErrorKind::Unresolvable);
+
+    let money = |precision, scale| {
+        format!(
+            r#"{{"type": "bytes", "logicalType": "decimal", "precision": {precision}, "scale": {scale}}}"#
+        )
+    };
+    // -1990 in two's complement.
+    assert_eq!(read(&money(6, 2), &money(8, 4), &[4, 0xf8, 0x3a]).unwrap(), r#""-19.9000""#);
+    assert_eq!(kind(read(&money(8, 4), &money(6, 2), &[2, 1])), ErrorKind::Unresolvable);
+}
+
+#[test]
+fn long_arrays_of_numbers_print_whole_and_name_the_item_that_is_wrong() {
+    let longs: Vec<i64> = (0..1000).map(|index| (index - 500) << (index % 50)).collect();
+    let doubles: Vec<f64> = longs.iter().map(|long| *long as f64 / 8.0).collect();
+    let json = Transcoder::new(Vec::<i64>::schema()).to_json(&longs.to_avro().unwrap()).unwrap();
+    assert_eq!(json, serde_json::to_string(&longs).unwrap());
+    let json = Transcoder::new(Vec::<f64>::schema()).to_json(&doubles.to_avro().unwrap()).unwrap();
+    assert_eq!(serde_json::from_str::<Vec<f64>>(&json).unwrap(), doubles);
+
+    let mut ints = vec![7_i64; 1000];
+    ints[700] = 1 << 40;
+    let (mut out, bytes) = (String::from("kept"), ints.to_avro().unwrap());
+    let error = Transcoder::new(Vec::<i32>::schema()).write_json(&bytes, &mut out).unwrap_err();
+    assert_eq!((error.path().as_str(), out.as_str()), ("[700]", "kept"));
+}

@@ -3,13 +3,13 @@
 //! `java-reader ORACLE FIRST_SEED BATCHES` runs `ORACLE set READERS WRITERS` on seeded random pairs.
 
 mod pairs;
-mod resolve;
 
 use std::error::Error;
 use std::process::{Command, ExitCode};
 use std::{env, fs};
 
 use avro_model::{Class, Level, Rule, Schema, SchemaLimits, SchemaSet};
+use avro_wire::json::Transcoder;
 use conformance::bytes;
 use serde_json::Value;
 
@@ -73,8 +73,10 @@ fn compare(reader: &Schema, row: &Value, tally: &mut Tally) -> Result<(), Box<dy
         return Ok(());
     }
     let differs = row["samples"].as_array().into_iter().flatten().find(|sample| {
+        // Reading Java's bytes as they are puts its maps in our order.
         let java = sample["resolved"].is_string().then(|| bytes(&sample["resolved"]));
-        resolve::resolved(&writer, reader, &bytes(&sample["hex"])) != java
+        let java = java.map(|java| resolved(reader, reader, &java).unwrap_or(java));
+        resolved(&writer, reader, &bytes(&sample["hex"])) != java
     });
     let pair = || format!("reader {}\nwriter {}", reader.to_json(), writer.to_json());
     match (findings.first(), differs) {
@@ -90,4 +92,10 @@ fn compare(reader: &Schema, row: &Value, tally: &mut Tally) -> Result<(), Box<dy
         }
     }
     Ok(())
+}
+
+/// The datum in the reader's encoding; `None` if we refuse it.
+fn resolved(writer: &Schema, reader: &Schema, datum: &[u8]) -> Option<Vec<u8>> {
+    let transcoder = Transcoder::new(reader).resolving(writer).ok()?;
+    transcoder.to_avro(&transcoder.to_json(datum).ok()?).ok()
 }

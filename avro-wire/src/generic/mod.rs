@@ -1,0 +1,4 @@
+//! The generic path: data that has a schema and no Rust type. It imports only the primitives.
+
+pub mod json;
+mod source;

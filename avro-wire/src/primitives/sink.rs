@@ -1,0 +1,126 @@
+//! Where the values go that a [walk](super::walk) reads.
+
+use std::borrow::Cow;
+
+use avro_model::{Logical, NodeId};
+
+use super::error::Result;
+
+/// A value that contains no others, as the reader's schema has it.
+pub(crate) enum Scalar<'a> {
+    Null,
+    Boolean(bool),
+    Int(i32, Option<Logical>),
+    Long(i64, Option<Logical>),
+    Float(f32),
+    Double(f64),
+    String(Text<'a>),
+    /// Bytes or a fixed. They are borrowed, unless a decimal was rescaled.
+    Bytes(Cow<'a, [u8]>, Option<Logical>),
+    /// An enum, and the position of its symbol.
+    Symbol(NodeId, usize),
+}
+
+/// A string that is borrowed from the input.
+#[derive(Clone, Copy)]
+pub(crate) struct Text<'a> {
+    pub text: &'a str,
+    /// The input from the start of the text on, so that a scan in whole words can run past its end.
+    pub onward: &'a [u8],
+}
+
+/// Neighbouring items of an array of numbers without a logical type.
+pub(crate) enum Run<'r> {
+    Ints(&'r [i32]),
+    Longs(&'r [i64]),
+    Floats(&'r [[u8; 4]]),
+    Doubles(&'r [[u8; 8]]),
+}
+
+/// Takes one value, part by part, in the order of the reader's schema.
+///
+/// A method for a type with parts is given a closure that reads them, and calls it between whatever
+/// it does before and after. Every [`NodeId`] is in the reader's graph.
+pub(crate) trait Sink<'a>: Sized {
+    /// Whether the sink looks at values. If not, the walk only finds where they end.
+    const LOOKS: bool = true;
+
+    /// Runs `read`, and takes back whatever it has delivered if it fails.
+    fn atomically(&mut self, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        read(self)
+    }
+
+    fn scalar(&mut self, value: Scalar<'a>) -> Result<()>;
+
+    /// The `value` is of the union's `branch`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn branch(
+        &mut self,
+        _union: NodeId,
+        _branch: usize,
+        value: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        value(self)
+    }
+
+    /// `field` must be called once for each position, in order.
+    fn record(
+        &mut self,
+        record: NodeId,
+        field: impl FnMut(&mut Self, usize) -> Result<()>,
+    ) -> Result<()>;
+
+    /// The `items` of an array, or if `is_map`, the entries of a map.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn collection(
+        &mut self,
+        _is_map: bool,
+        items: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        items(self)
+    }
+
+    /// Announces the item at `index`, whose value comes next. In a map, it has a `key`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn item(&mut self, _index: usize, _key: Option<Text<'a>>) -> Result<()> {
+        Ok(())
+    }
+
+    /// The items of an array from the index `first` on.
+    fn run(&mut self, first: usize, run: Run<'_>) -> Result<()> {
+        macro_rules! each {
+            ($numbers:ident, $scalar:expr) => {
+                $numbers.iter().zip(first..).try_for_each(|(number, index)| {
+                    self.item(index, None).and_then(|()| self.scalar($scalar(*number)))
+                })
+            };
+        }
+        match run {
+            Run::Ints(numbers) => each!(numbers, |int| Scalar::Int(int, None)),
+            Run::Longs(numbers) => each!(numbers, |long| Scalar::Long(long, None)),
+            Run::Floats(numbers) => {
+                each!(numbers, |bytes| Scalar::Float(f32::from_le_bytes(bytes)))
+            }
+            Run::Doubles(numbers) => {
+                each!(numbers, |bytes| Scalar::Double(f64::from_le_bytes(bytes)))
+            }
+        }
+    }
+}
+
+/// The sink for what is skipped. The steps that skip a record have no fields to deliver.
+pub(crate) struct Discard;
+
+impl Sink<'_> for Discard {
+    const LOOKS: bool = false;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn scalar(&mut self, _: Scalar<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn record(&mut self, _: NodeId, _: impl FnMut(&mut Self, usize) -> Result<()>) -> Result<()> {
+        Ok(())
+    }
+}
