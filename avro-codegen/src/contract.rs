@@ -8,7 +8,6 @@ use std::{env, fs};
 use avro_contract::__private::{
     Check, Contract, Outcome, Report, Status, UNJUDGED, UNKNOWN_SUBJECT, UNRECORDED, Verdict,
 };
-use avro_contract::Lock;
 use avro_model::__private::schema_files;
 use avro_model::{Diagnostic, SchemaLimits, SchemaSet, Severity};
 
@@ -165,7 +164,7 @@ fn is_someone_elses_build() -> bool {
 fn against_registry(
     contract: &Contract,
     check: Check<'_>,
-    lock: Option<&Lock>,
+    lock: Option<&avro_contract::Lock>,
     out_dir: &Path,
 ) -> Result<Option<Report>, Error> {
     use avro_registry::{BlockingClient, ClientConfig, Registry};

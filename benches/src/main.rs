@@ -2,7 +2,7 @@
 //! The method is in docs/performance.md.
 //!
 //! Arguments choose sections (`codec`, `derived`, `evolution`, `planning`, `contracts`, `kafka`,
-//! `containers`, `json`, `shapes`). A path to an `.avsc` file adds
+//! `containers`, `json`, `shapes`, and with its feature, `broker`). A path to an `.avsc` file adds
 //! that schema to `planning`.
 
 #[cfg(feature = "broker")]

@@ -23,8 +23,9 @@ pub fn encode(request: &Encode) -> crate::failure::Result<()> {
                 && data.registered(&data.connect()?, SchemaId::Id(id), Access::Write)?
                     != schema =>
         {
-            let message =
-                format!("the registry's schema {id} is not the one that `--schema` names");
+            let message = format!(
+                "the registry's schema with the id {id} is not the one that `--schema` names"
+            );
             let help = "leave out `--schema`, to use the registry's";
             return Err(failure("wrong-schema", message, help));
         }

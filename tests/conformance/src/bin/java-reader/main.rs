@@ -76,7 +76,11 @@ fn compare(reader: &Schema, row: &Value, tally: &mut Tally) -> Result<(), Box<dy
         // Reading Java's bytes as they are puts its maps in our order.
         let java = sample["resolved"].is_string().then(|| bytes(&sample["resolved"]));
         let java = java.map(|java| resolved(reader, reader, &java).unwrap_or(java));
-        resolved(&writer, reader, &bytes(&sample["hex"])) != java
+        match resolved(&writer, reader, &bytes(&sample["hex"])) {
+            // Java reads any bytes as a string. We refuse on purpose those that are none.
+            Err(error) if error.to_string().contains("not UTF-8") => false,
+            ours => ours.ok() != java,
+        }
     });
     let pair = || format!("reader {}\nwriter {}", reader.to_json(), writer.to_json());
     match (findings.first(), differs) {
@@ -94,8 +98,8 @@ fn compare(reader: &Schema, row: &Value, tally: &mut Tally) -> Result<(), Box<dy
     Ok(())
 }
 
-/// The datum in the reader's encoding; `None` if we refuse it.
-fn resolved(writer: &Schema, reader: &Schema, datum: &[u8]) -> Option<Vec<u8>> {
-    let transcoder = Transcoder::new(reader).resolving(writer).ok()?;
-    transcoder.to_avro(&transcoder.to_json(datum).ok()?).ok()
+/// The datum in the reader's encoding.
+fn resolved(writer: &Schema, reader: &Schema, datum: &[u8]) -> Result<Vec<u8>, avro_wire::Error> {
+    let transcoder = Transcoder::new(reader).resolving(writer)?;
+    transcoder.to_avro(&transcoder.to_json(datum)?)
 }
