@@ -1,6 +1,8 @@
 //! Yes-or-no questions about the nodes of a graph with cycles, answered in linear time and
 //! without recursion: "does this type hold a float?", "does it have a finite value?".
 
+use crate::{Graph, Kind, NodeId};
+
 /// When a node has the property in question, in terms of other nodes' positions.
 #[derive(Clone, Debug)]
 pub enum Holds {
@@ -60,4 +62,17 @@ pub fn solve(rules: impl ExactSizeIterator<Item = Holds>) -> Solution {
         }
     }
     Solution { ranks }
+}
+
+/// The types that have a finite value. The lower a branch's rank, the sooner its smallest value ends.
+pub fn finite_values(graph: &Graph) -> Solution {
+    solve(graph.nodes().iter().map(|node| {
+        let inner = || node.kind.children().into_iter().map(NodeId::index).collect();
+        match &node.kind {
+            Kind::Union(_) => Holds::IfAny(inner()),
+            Kind::Record { .. } => Holds::IfAll(inner()),
+            Kind::Enum { symbols, .. } if symbols.is_empty() => Holds::Never,
+            _ => Holds::Always,
+        }
+    }))
 }

@@ -57,7 +57,7 @@ pub mod __private {
         is_schema_file, protobuf_and_json_files, read_schema_file, schema_files,
     };
     pub use crate::fingerprint::crc64_avro;
-    pub use crate::fixpoint::{Holds, Solution, solve};
+    pub use crate::fixpoint::{Holds, Solution, finite_values, solve};
     pub use crate::outline::{Outline, Outlines};
     pub use crate::resolution::*;
     #[cfg(feature = "rust")]

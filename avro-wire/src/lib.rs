@@ -15,8 +15,9 @@
 //! # Ok::<(), avro_wire::Error>(())
 //! ```
 
+mod conversions;
 mod framing;
-mod generic;
+pub mod generic;
 mod primitives;
 mod typed;
 
@@ -32,11 +33,12 @@ pub use bytes;
 #[cfg(feature = "chrono")]
 pub use chrono;
 pub use framing::{confluent, container, single_object};
-pub use generic::json;
 pub use primitives::logical::duration::Duration;
 pub use primitives::logical::time::*;
 pub use primitives::{Error, ErrorKind, Limits, ResolveError};
 pub use rust_decimal::{self, Decimal};
+#[cfg(feature = "schemars")]
+pub use schemars;
 pub use typed::adapter::{Adapter, AdapterError};
 #[cfg(feature = "apache-avro")]
 pub use typed::apache;
@@ -45,6 +47,21 @@ pub use typed::resolver::Resolver;
 pub use typed::traits::{Avro, AvroSchema, FromAvro, ToAvro};
 pub use uuid::{self, Uuid};
 pub use {jiff, serde};
+
+/// Binary Avro to JSON and back, driven by a schema alone.
+///
+/// ```
+/// use avro_wire::Schema;
+/// use avro_wire::json::Transcoder;
+///
+/// let schema = Schema::parse(r#"["null", {"type": "int", "logicalType": "date"}]"#)?;
+/// let bytes = Transcoder::new(&schema).to_avro(r#"{"int": 19000}"#)?;
+/// assert_eq!(Transcoder::plain(&schema).to_json(&bytes)?, r#""2022-01-08""#);
+/// # Ok::<(), avro_wire::Error>(())
+/// ```
+pub mod json {
+    pub use crate::generic::json::Transcoder;
+}
 
 /// The traits and the derive.
 pub mod prelude {
@@ -66,8 +83,13 @@ pub mod __private {
     pub use crate::typed::describe::{Definitions, DerivedField, Describe, Head, annotate};
     pub use crate::typed::link::{generic_schema_of, schema_of};
     pub use crate::typed::planned::Planned;
+    pub use crate::typed::redacted::Redacted;
     pub use crate::typed::registrable::{JsonSchemaType, ProtoFile, ProtobufMessage};
     pub use crate::typed::serde_impls::enumeration::{deserialize_symbol, serialize_symbol};
+    #[cfg(feature = "schemars")]
+    pub use crate::typed::serde_impls::json_schema::{
+        JsonSchemaAs, enum_schema, record_schema, union_schema,
+    };
     pub use crate::typed::serde_impls::record::{DeserializeRecord, deserialize_record, fill};
     pub use crate::typed::serde_impls::union::{
         DeserializeUnion, UnionShape, deserialize_branch, deserialize_union, serialize_branch,

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use avro_model::__private::{Holds, LARGEST_BYTE_ARRAY, Solution, solve};
+use avro_model::__private::{Holds, LARGEST_BYTE_ARRAY, Solution, finite_values, solve};
 use avro_model::{Graph, Kind, Node, NodeId};
 
 /// A union is as large as its largest branch, whichever it holds. In deep schemas that compounds
@@ -19,11 +19,7 @@ pub(super) struct Boxes {
 impl Boxes {
     pub fn new(graph: &Graph) -> Self {
         let is_acyclic = solve(graph.nodes().iter().map(|node| Holds::IfAll(held_by_value(node))));
-        let has_values = solve(graph.nodes().iter().map(|node| match &node.kind {
-            Kind::Union(_) => Holds::IfAny(children(node)),
-            Kind::Enum { symbols, .. } if symbols.is_empty() => Holds::Never,
-            _ => Holds::IfAll(held_by_value(node)),
-        }));
+        let has_values = finite_values(graph);
         let mut boxed = break_cycles(graph, &is_acyclic);
         box_large_branches(graph, &mut boxed);
         Self { boxed, has_values, is_acyclic }
@@ -54,12 +50,11 @@ impl Boxes {
     }
 }
 
-fn children(node: &Node) -> Vec<usize> {
-    node.kind.children().into_iter().map(NodeId::index).collect()
-}
-
 fn held_by_value(node: &Node) -> Vec<usize> {
-    if matches!(node.kind, Kind::Array(_) | Kind::Map(_)) { Vec::new() } else { children(node) }
+    match node.kind {
+        Kind::Array(_) | Kind::Map(_) => Vec::new(),
+        _ => node.kind.children().into_iter().map(NodeId::index).collect(),
+    }
 }
 
 /// Takes the edges one by one and boxes those that would close a cycle, so no box is needless.

@@ -85,6 +85,25 @@ pub enum Step {
     Refuse(usize),
 }
 
+impl Step {
+    /// The step that reads a type as itself, unless it contains other types.
+    pub fn of_scalar(id: NodeId, node: &Node) -> Option<Self> {
+        Some(match &node.kind {
+            Kind::Null => Self::Null,
+            Kind::Boolean => Self::Boolean,
+            Kind::Int => Self::Int(node.logical),
+            Kind::Long => Self::Long(node.logical),
+            Kind::Float => Self::Float,
+            Kind::Double => Self::Double,
+            Kind::String => Self::String(node.logical),
+            Kind::Bytes => Self::Bytes(None, node.logical),
+            Kind::Fixed(size) => Self::Bytes(Some(*size), node.logical),
+            Kind::Enum { symbols, .. } => Self::Enum(id, symbols.len()),
+            _ => return None,
+        })
+    }
+}
+
 /// A number that can be widened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
@@ -159,27 +178,20 @@ impl Steps {
         StepId::at(self.0.len() - 1)
     }
 
-    /// The step that reads a type as itself, unless it contains other types.
+    /// As [`Step::of_scalar`].
     pub fn scalar(&mut self, id: NodeId, node: &Node) -> Option<StepId> {
-        let shared = |index| Some(StepId::at(index).unchanged());
-        let step = match (&node.kind, node.logical) {
-            (Kind::Null, _) => return shared(0),
-            (Kind::Boolean, _) => return shared(1),
-            (Kind::Int, None) => return shared(2),
-            (Kind::Long, None) => return shared(3),
-            (Kind::Float, _) => return shared(4),
-            (Kind::Double, _) => return shared(5),
-            (Kind::String, None) => return shared(6),
-            (Kind::Bytes, None) => return shared(7),
-            (Kind::Int, logical) => Step::Int(logical),
-            (Kind::Long, logical) => Step::Long(logical),
-            (Kind::String, logical) => Step::String(logical),
-            (Kind::Bytes, logical) => Step::Bytes(None, logical),
-            (Kind::Fixed(size), logical) => Step::Bytes(Some(*size), logical),
-            (Kind::Enum { symbols, .. }, _) => Step::Enum(id, symbols.len()),
-            _ => return None,
+        let shared = match Step::of_scalar(id, node)? {
+            Step::Null => 0,
+            Step::Boolean => 1,
+            Step::Int(None) => 2,
+            Step::Long(None) => 3,
+            Step::Float => 4,
+            Step::Double => 5,
+            Step::String(None) => 6,
+            Step::Bytes(None, None) => 7,
+            own => return Some(self.push(own).unchanged()),
         };
-        Some(self.push(step).unchanged())
+        Some(StepId::at(shared).unchanged())
     }
 }
 

@@ -13,6 +13,9 @@ use crate::primitives::{Encoder, Error, Limits, Result, no_value, raw};
 
 /// Gives one value, part by part. A method for a type with parts calls back for each of them.
 pub(crate) trait Source<'s>: Sized {
+    /// Whether a map's entries are written as they come. If not, equal maps give equal bytes.
+    const KEEPS_ORDER: bool = false;
+
     /// Writes the next value, whose step contains no others.
     fn scalar(&mut self, step: &Step, encoder: &mut Encoder<'_>) -> Result<()>;
 
@@ -120,21 +123,23 @@ impl Writing<'_> {
         })
     }
 
-    /// Entries are sorted, so that equal values give equal bytes.
     #[inline(never)]
-    fn map<'s>(
+    fn map<'s, S: Source<'s>>(
         &self,
         value: StepId,
-        source: &mut impl Source<'s>,
+        source: &mut S,
         encoder: &mut Encoder<'_>,
     ) -> Result<()> {
         encoder.block_of_unknown_count(|encoder| {
-            let (first, mut entries) = (encoder.out.len(), Vec::new());
+            let (first, mut count, mut entries) = (encoder.out.len(), 0, Vec::new());
             source.map(|source, key| {
                 let start = encoder.out.len() - first;
                 encoder.bytes(key.as_bytes());
                 self.value(value, source, encoder).map_err(|error| error.at_key(&key))?;
-                entries.push((key, start..encoder.out.len() - first));
+                if !S::KEEPS_ORDER {
+                    entries.push((key, start..encoder.out.len() - first));
+                }
+                count += 1;
                 Ok(())
             })?;
             if !entries.is_sorted_by(|one, next| one.0 < next.0) {
@@ -147,7 +152,7 @@ impl Writing<'_> {
                     .iter()
                     .for_each(|(_, bytes)| raw::append(encoder.out, &unsorted[bytes.clone()]));
             }
-            Ok(entries.len())
+            Ok(count)
         })
     }
 }

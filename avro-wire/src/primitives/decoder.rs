@@ -294,7 +294,7 @@ impl<'a> Decoder<'a> {
 
 #[cold]
 #[inline(never)]
-fn out_of_memory(limits: &Limits) -> Error {
+pub(crate) fn out_of_memory(limits: &Limits) -> Error {
     Error::limit("the value takes too many bytes of memory", limits.max_memory, "max_memory")
 }
 

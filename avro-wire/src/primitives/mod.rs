@@ -15,7 +15,7 @@ pub(crate) mod varint;
 pub(crate) mod walk;
 
 pub use decoder::Decoder;
-pub(crate) use decoder::End;
+pub(crate) use decoder::{End, out_of_memory};
 pub use encoder::{Encoder, with_scratch};
 pub(crate) use error::Excerpt;
 pub use error::{Error, ErrorKind, Result};

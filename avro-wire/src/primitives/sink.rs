@@ -14,7 +14,7 @@ pub(crate) enum Scalar<'a> {
     Long(i64, Option<Logical>),
     Float(f32),
     Double(f64),
-    String(Text<'a>),
+    String(Text<'a>, Option<Logical>),
     /// Bytes or a fixed. They are borrowed, unless a decimal was rescaled.
     Bytes(Cow<'a, [u8]>, Option<Logical>),
     /// An enum, and the position of its symbol.
@@ -37,6 +37,11 @@ pub(crate) enum Run<'r> {
     Doubles(&'r [[u8; 8]]),
 }
 
+/// A value whose text lives for `'d`.
+pub(crate) trait Unread<'d> {
+    fn read_into(self, sink: &mut impl Sink<'d>) -> Result<()>;
+}
+
 /// Takes one value, part by part, in the order of the reader's schema.
 ///
 /// A method for a type with parts is given a closure that reads them, and calls it between whatever
@@ -51,6 +56,9 @@ pub(crate) trait Sink<'a>: Sized {
     }
 
     fn scalar(&mut self, value: Scalar<'a>) -> Result<()>;
+
+    /// Takes a field's default, whose text is borrowed from the plan and not from the input.
+    fn default<'d>(&mut self, value: impl Unread<'d>) -> Result<()>;
 
     /// The `value` is of the union's `branch`.
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -78,6 +86,12 @@ pub(crate) trait Sink<'a>: Sized {
         items: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
         items(self)
+    }
+
+    /// Announces that the collection claims to have `count` more items. The input may still lack them.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn block(&mut self, _is_map: bool, _count: usize) -> Result<()> {
+        Ok(())
     }
 
     /// Announces the item at `index`, whose value comes next. In a map, it has a `key`.
@@ -116,6 +130,10 @@ impl Sink<'_> for Discard {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn scalar(&mut self, _: Scalar<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    fn default<'d>(&mut self, _: impl Unread<'d>) -> Result<()> {
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 //! loops from the compiler.
 
 use avro_model::__private::{FieldStep, Plan, RecordStep, SkippedField, Step, StepId};
-use avro_model::{Graph, Logical, NodeId};
+use avro_model::{Field, Graph, Logical, NodeId};
 use bigdecimal::BigDecimal;
 
 use super::decoder::Decoder;
@@ -11,31 +11,41 @@ use super::error::Result;
 use super::limits::Limits;
 use super::logical::decimal::{Exact, Layout};
 use super::refusal::{missing_symbol, no_value, refused};
-use super::sink::{Discard, Run, Scalar, Sink, Text};
+use super::sink::{Discard, Run, Scalar, Sink, Text, Unread};
 use super::varint;
 
 /// Reads the value that `bytes` start with into `sink`, and returns the bytes after it.
 #[inline]
-pub(crate) fn read<'a, 'b: 'a>(
-    plan: &'a Plan,
-    bytes: &'b [u8],
+pub(crate) fn read<'a>(
+    plan: &Plan,
+    bytes: &'a [u8],
     limits: &Limits,
     sink: &mut impl Sink<'a>,
-) -> Result<&'b [u8]> {
-    let (walk, mut decoder) =
-        (Walk { plan, reader: plan.reader().graph() }, Decoder::new(bytes, limits));
-    sink.atomically(|sink| walk.value(plan.root(), &mut decoder, sink))?;
-    Ok(&bytes[bytes.len() - decoder.rest.len()..])
+) -> Result<&'a [u8]> {
+    let mut decoder = Decoder::new(bytes, limits);
+    sink.atomically(|sink| Walk { plan }.value(plan.root(), &mut decoder, sink))?;
+    Ok(decoder.rest)
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Walk<'p, 'a> {
+pub(crate) struct Walk<'p> {
     pub plan: &'p Plan,
-    /// The plan's reader. Values may borrow from its defaults as from the input.
-    pub reader: &'a Graph,
 }
 
-impl<'a> Walk<'_, 'a> {
+/// The default of a field that the writer lacks.
+struct FieldDefault<'p>(Walk<'p>, StepId, Decoder<'p>);
+
+impl<'p> Unread<'p> for FieldDefault<'p> {
+    fn read_into(mut self, sink: &mut impl Sink<'p>) -> Result<()> {
+        self.0.value(self.1, &mut self.2, sink)
+    }
+}
+
+impl<'p, 'a> Walk<'p> {
+    fn reader(self) -> &'p Graph {
+        self.plan.reader().graph()
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn value<S: Sink<'a>>(self, id: StepId, decoder: &mut Decoder<'a>, sink: &mut S) -> Result<()> {
         let mut step = self.plan.step(id);
@@ -53,7 +63,7 @@ impl<'a> Walk<'_, 'a> {
             Step::Long(logical) => sink.scalar(Scalar::Long(decoder.long()?, logical)),
             Step::Float => sink.scalar(Scalar::Float(f32::from_le_bytes(*decoder.fixed()?))),
             Step::Double => sink.scalar(Scalar::Double(f64::from_le_bytes(*decoder.fixed()?))),
-            Step::String(_) => sink.scalar(Scalar::String(text(decoder)?)),
+            Step::String(logical) => sink.scalar(Scalar::String(text(decoder)?, logical)),
             Step::Bytes(size, logical) => {
                 sink.scalar(Scalar::Bytes(decoder.bytes_or_fixed(size)?.into(), logical))
             }
@@ -107,12 +117,14 @@ impl<'a> Walk<'_, 'a> {
                 let layout = Layout { precision, scale, size: size.unwrap_or(0) };
                 Scalar::Bytes(number.to_unscaled(layout)?.into(), logical)
             }
-            Step::Symbols(node, ref symbols) => match &symbols
-                [decoder.index(symbols.len(), "symbol")?]
-            {
-                Ok(position) => Scalar::Symbol(node, *position),
-                Err(symbol) => return Err(missing_symbol(simple_name(self.reader, node), symbol)),
-            },
+            Step::Symbols(node, ref symbols) => {
+                match &symbols[decoder.index(symbols.len(), "symbol")?] {
+                    Ok(position) => Scalar::Symbol(node, *position),
+                    Err(symbol) => {
+                        return Err(missing_symbol(simple_name(self.reader(), node), symbol));
+                    }
+                }
+            }
             Step::Refuse(finding) => return Err(refused(self.plan, finding)),
             _ => return Err(no_value()),
         })
@@ -130,6 +142,7 @@ impl<'a> Walk<'_, 'a> {
         let mut first = 0;
         sink.collection(false, |sink| {
             decoder.blocks(|decoder, count| {
+                sink.block(false, count)?;
                 let in_runs = match count {
                     FEWEST_WORTH_A_RUN.. => {
                         runs(self.plan.step(item), first, count, decoder, sink)?
@@ -157,6 +170,7 @@ impl<'a> Walk<'_, 'a> {
         let mut indexes = 0..;
         sink.collection(true, |sink| {
             decoder.blocks(|decoder, count| {
+                sink.block(true, count)?;
                 indexes.by_ref().take(count).try_for_each(|index| {
                     let key = if S::LOOKS {
                         Some(text(decoder)?)
@@ -193,7 +207,7 @@ impl<'a> Walk<'_, 'a> {
             }
             self.skip(&record.skip_after, decoder)
         });
-        read.map_err(|error| error.in_named(simple_name(self.reader, record.node)))
+        read.map_err(|error| error.in_named(simple_name(self.reader(), record.node)))
     }
 
     /// Finds where each field starts, and then reads them in the reader's order.
@@ -210,7 +224,7 @@ impl<'a> Walk<'_, 'a> {
             self.skip(&field.skip_before, &mut ahead)?;
             starts[field.position] = (field, ahead.rest);
             self.value(field.skip, &mut ahead, &mut Discard).map_err(|error| {
-                error.in_field(&self.reader[record.node].fields()[field.position].name)
+                error.in_field(&self.reader()[record.node].fields()[field.position].name)
             })?;
         }
         sink.record(record.node, |sink, position| {
@@ -230,15 +244,10 @@ impl<'a> Walk<'_, 'a> {
         decoder: &mut Decoder<'a>,
         sink: &mut impl Sink<'a>,
     ) -> Result<()> {
-        let declared = || &self.reader[record].fields()[field.position];
+        let declared = || &self.reader()[record].fields()[field.position];
         let read = match field.default {
             None => self.value(field.step, decoder, sink),
-            Some(_) => self.default(
-                declared().encoded_default().unwrap_or_default(),
-                field.step,
-                decoder,
-                sink,
-            ),
+            Some(_) => self.default(declared(), field.step, decoder, sink),
         };
         read.map_err(|error| error.in_field(&declared().name))
     }
@@ -246,12 +255,14 @@ impl<'a> Walk<'_, 'a> {
     #[inline(never)]
     fn default(
         self,
-        bytes: &'a [u8],
+        field: &Field,
         step: StepId,
-        decoder: &mut Decoder<'a>,
+        decoder: &Decoder<'_>,
         sink: &mut impl Sink<'a>,
     ) -> Result<()> {
-        decoder.instead(bytes, |decoder| self.value(step, decoder, sink))
+        let mut own = decoder.clone();
+        own.rest = field.encoded_default().unwrap_or_default();
+        sink.default(FieldDefault(self, step, own))
     }
 
     /// Passes over the writer's fields that the reader lacks.

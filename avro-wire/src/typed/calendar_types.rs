@@ -51,6 +51,13 @@ macro_rules! in_unit {
                 }
             }
 
+            #[cfg(feature = "schemars")]
+            impl crate::typed::serde_impls::json_schema::JsonSchemaAs<$form> for $value {
+                fn subschema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                    crate::typed::serde_impls::json_schema::time($wire::CLOCK.name)
+                }
+            }
+
             impl DeserializeAs<$form> for $value {
                 fn deserialize_as<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
                     Calendar::<$value, $wire>::from_wire($wire::deserialize(deserializer)?).map_err(de::Error::custom)

@@ -4,7 +4,7 @@ use avro_model::__private::Plan;
 use avro_model::{Graph, Json, Logical, NodeId, Schema};
 use zmij::Buffer;
 
-use crate::primitives::sink::{Scalar, Sink, Text};
+use crate::primitives::sink::{Scalar, Sink, Text, Unread};
 use crate::primitives::{Limits, Result, walk};
 
 pub(super) fn default_json(schema: &Schema, encoded: &[u8]) -> Result<String> {
@@ -32,7 +32,7 @@ impl<'a> Sink<'a> for DefaultJson<'_> {
             Scalar::Double(number) if number.is_finite() => Buffer::new().format(number).into(),
             Scalar::Float(number) => quoted(&number.to_string().replace("inf", "Infinity")),
             Scalar::Double(number) => return self.scalar(Scalar::Float(number as f32)),
-            Scalar::String(string) => quoted(string.text),
+            Scalar::String(string, _) => quoted(string.text),
             // Bytes that could pass for digits or for base64 count as a decimal only in escapes.
             Scalar::Bytes(bytes, Some(Logical::Decimal { .. })) => {
                 let escapes = bytes.iter().map(|byte| format!("\\u{byte:04x}"));
@@ -44,6 +44,10 @@ impl<'a> Sink<'a> for DefaultJson<'_> {
             Scalar::Symbol(node, at) => quoted(&self.graph[node].symbols()[at]),
         };
         Ok(())
+    }
+
+    fn default<'d>(&mut self, value: impl Unread<'d>) -> Result<()> {
+        value.read_into(self)
     }
 
     fn record(

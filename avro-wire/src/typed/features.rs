@@ -28,6 +28,7 @@ macro_rules! gate {
 gate!($ __needs_bon, "bon");
 gate!($ __needs_bytes, "bytes");
 gate!($ __needs_chrono, "chrono");
+gate!($ __needs_schemars, "schemars");
 
 /// The derive's impl of apache-avro's trait, after its `header`.
 #[cfg(feature = "apache-avro")]

@@ -12,6 +12,7 @@ mod features;
 pub mod form;
 pub(crate) mod link;
 pub(crate) mod planned;
+pub(crate) mod redacted;
 pub(crate) mod registrable;
 pub(crate) mod resolver;
 pub(crate) mod serde_impls;

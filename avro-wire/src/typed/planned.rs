@@ -1,7 +1,7 @@
 //! Reading by a plan, for bytes that another version of the schema wrote.
 
 use avro_model::__private::{Plan, SkippedField, Step, StepId};
-use avro_model::{Graph, Schema};
+use avro_model::Schema;
 
 use crate::primitives::walk::Walk;
 use crate::primitives::{Decoder, Error, ErrorKind, Result, refused};
@@ -9,13 +9,12 @@ use crate::primitives::{Decoder, Error, ErrorKind, Result, refused};
 /// A plan whose reader is a Rust type. That schema lives for ever, so views can borrow its defaults.
 pub(crate) struct TypedPlan {
     pub plan: Plan,
-    reader: &'static Graph,
     pub defaults: Vec<&'static [u8]>,
 }
 
 impl TypedPlan {
     pub fn new(plan: Plan, reader: &'static Schema) -> Self {
-        Self { defaults: plan.defaults(reader), reader: reader.graph(), plan }
+        Self { defaults: plan.defaults(reader), plan }
     }
 }
 
@@ -48,7 +47,7 @@ impl<'p> Planned<'p> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn skip(self, fields: &[SkippedField], decoder: &mut Decoder<'_>) -> Result<()> {
-        Walk { plan: &self.typed.plan, reader: self.typed.reader }.skip(fields, decoder)
+        Walk { plan: &self.typed.plan }.skip(fields, decoder)
     }
 
     /// The error for a step that a type cannot take: a refusal, unless the type's code disagrees

@@ -59,6 +59,8 @@ fn check_type(name: &str, subject: &Subject, row: &Value, report: &mut Report) {
         reparsed.and_then(|reparsed| same(reparsed.to_json(), schema.to_json())),
     );
 
+    report.record(name, "made-up samples", (subject.made_up)().map_err(|error| error.to_string()));
+
     let samples: Vec<_> =
         list(&row["samples"]).iter().map(|sample| bytes(&sample["hex"])).collect();
     for (index, sample) in samples.iter().enumerate() {

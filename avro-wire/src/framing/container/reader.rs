@@ -9,13 +9,15 @@ use super::Header;
 use super::decompress::{Decompressor, decompressor};
 use super::input::Input;
 use crate::generic::json::Transcoder;
+use crate::generic::{DatumReader, Value};
 use crate::primitives::extent::Extent;
 use crate::primitives::{Decoder, Error, ErrorKind, Limits, Result};
 use crate::typed::codec::{Decode, Reading, require_values};
 use crate::typed::resolver::Resolver;
 use crate::typed::traits::Avro;
 
-/// Reads a file that has no Rust type. It goes on after an error as a [`Reader`] does.
+/// Reads a file that has no Rust type, as an iterator of [`Value`]s or as JSON. It goes on after an
+/// error as a [`Reader`] does.
 pub struct GenericReader<R> {
     input: Input<R>,
     header: Header,
@@ -24,6 +26,8 @@ pub struct GenericReader<R> {
     compressed: Vec<u8>,
     data: Vec<u8>,
     cursor: Cursor,
+    /// Made for the first value.
+    values: Option<DatumReader>,
 }
 
 #[derive(Default)]
@@ -101,12 +105,37 @@ impl<R: Read> GenericReader<R> {
             compressed: Vec::new(),
             data: Vec::new(),
             cursor: Cursor::default(),
+            values: None,
         })
     }
 
     /// The schema, the codec and the metadata.
     pub fn header(&self) -> &Header {
         &self.header
+    }
+
+    /// Returns the records as values of `reader`, and not of the file's own schema.
+    pub fn resolving(self, reader: &Schema) -> Result<Self> {
+        let values = DatumReader::resolving(&self.header.schema, reader)?.with_limits(self.limits);
+        Ok(Self { values: Some(values), ..self })
+    }
+
+    /// The next record, which borrows its text and its bytes from the block.
+    pub fn next_ref(&mut self) -> Option<Result<Value<'_>>> {
+        match self.has_record() {
+            Ok(true) => {}
+            other => return other.err().map(Err),
+        }
+        let Self { header, limits, data, cursor, values, .. } = self;
+        let values =
+            values.get_or_insert_with(|| DatumReader::new(&header.schema).with_limits(*limits));
+        Some(match values.read_prefix(&data[cursor.position..]) {
+            Ok((value, rest)) => {
+                cursor.advance(data, rest);
+                Ok(value)
+            }
+            Err(error) => Err(cursor.pass_over(error, data, &header.schema, limits)),
+        })
     }
 
     /// Appends the next record's JSON to `out`, and returns whether there was one. `transcoder`
@@ -205,6 +234,14 @@ impl<R: Read> GenericReader<R> {
             self.cursor.is_aligned = false;
         }
         Ok(!self.cursor.has_failed)
+    }
+}
+
+impl<R: Read> Iterator for GenericReader<R> {
+    type Item = Result<Value<'static>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        Some(self.next_ref()?.map(Value::into_owned))
     }
 }
 

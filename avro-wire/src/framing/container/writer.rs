@@ -15,6 +15,7 @@ use super::compress::{Compressor, compressor};
 use super::survey::Survey;
 use super::{Codec, Header};
 use crate::generic::json::Transcoder;
+use crate::generic::{DatumWriter, Value};
 use crate::primitives::{Error, Limits, Result};
 use crate::typed::traits::{AvroSchema, ToAvro};
 
@@ -104,9 +105,18 @@ impl Options {
     /// Goes on at the end of a file. It must be whole and have `T`'s schema, or nothing is written.
     pub fn append_to<T: AvroSchema + ToAvro, W: Read + Write + Seek>(
         &self,
-        mut stream: W,
+        stream: W,
     ) -> Result<Writer<T, W>> {
-        let survey = Survey::of(&mut stream, T::schema(), &self.limits)?;
+        self.append_generic_to(T::schema(), stream).map(Writer::from_generic)
+    }
+
+    /// As [`Options::append_to`], for a file that has no Rust type.
+    pub fn append_generic_to<W: Read + Write + Seek>(
+        &self,
+        schema: &Schema,
+        mut stream: W,
+    ) -> Result<GenericWriter<W>> {
+        let survey = Survey::of(&mut stream, schema, &self.limits)?;
         match survey.torn {
             Some((_, error)) => Err(error),
             None => self.resume(stream, &survey.header),
@@ -122,9 +132,18 @@ impl Options {
         &self,
         path: impl AsRef<Path>,
     ) -> Result<Writer<T, File>> {
+        self.append_generic_to_file(T::schema(), path).map(Writer::from_generic)
+    }
+
+    /// As [`Options::append_to_file`], for a file that has no Rust type.
+    pub fn append_generic_to_file(
+        &self,
+        schema: &Schema,
+        path: impl AsRef<Path>,
+    ) -> Result<GenericWriter<File>> {
         let mut file = File::options().read(true).append(true).open(&path)?;
         file.try_lock().map_err(io::Error::from)?;
-        let survey = Survey::of(&mut file, T::schema(), &self.limits)?;
+        let survey = Survey::of(&mut file, schema, &self.limits)?;
         // The options must be usable before the file is changed.
         compressor(survey.header.codec, self.level)?;
         let cut = survey.mend(&mut file, &self.limits)?;
@@ -138,19 +157,16 @@ impl Options {
             );
         }
         let mut writer = self.resume(file, &survey.header)?;
-        writer.records.cut_back = |file, length| file.set_len(length);
-        Ok(Writer { cut, ..writer })
+        writer.cut = cut;
+        writer.cut_back = |file, length| file.set_len(length);
+        Ok(writer)
     }
 
-    fn resume<T: AvroSchema + ToAvro, W: Write + Seek>(
-        &self,
-        mut stream: W,
-        header: &Header,
-    ) -> Result<Writer<T, W>> {
+    fn resume<W: Write + Seek>(&self, mut stream: W, header: &Header) -> Result<GenericWriter<W>> {
         let length = stream.seek(SeekFrom::End(0))?;
         let mut writer = self.writer(stream, header, compressor(header.codec, self.level)?);
         writer.length = length;
-        Ok(Writer::from_generic(writer))
+        Ok(writer)
     }
 
     fn writer<W: Write>(
@@ -161,6 +177,9 @@ impl Options {
     ) -> GenericWriter<W> {
         GenericWriter {
             stream: Some(stream),
+            schema: header.schema.clone(),
+            values: None,
+            cut: None,
             sync: header.sync,
             compress,
             block_size: self.block_size.min(self.limits.max_memory / 2),
@@ -179,6 +198,10 @@ impl Options {
 pub struct GenericWriter<W: Write> {
     /// Taken only by `finish`.
     stream: Option<W>,
+    schema: Schema,
+    /// Made for the first value.
+    values: Option<DatumWriter>,
+    cut: Option<Range<u64>>,
     sync: [u8; 16],
     compress: Option<Compressor>,
     block_size: usize,
@@ -194,16 +217,30 @@ pub struct GenericWriter<W: Write> {
 }
 
 impl<W: Write> GenericWriter<W> {
-    /// Adds a record from JSON. `transcoder` is for the file's schema.
-    pub fn append_json(&mut self, transcoder: &Transcoder, json: &str) -> Result<()> {
-        self.append(|data, _| transcoder.write_avro(json, data))
+    /// Adds a record.
+    pub fn append(&mut self, value: &Value<'_>) -> Result<()> {
+        self.append_with(|Self { schema, values, limits, data, .. }| {
+            values
+                .get_or_insert_with(|| DatumWriter::new(schema).with_limits(*limits))
+                .write(value, data)
+        })
     }
 
-    /// `write` leaves the data as it was if it fails.
+    /// Adds a record from JSON. `transcoder` is for the file's schema.
+    pub fn append_json(&mut self, transcoder: &Transcoder, json: &str) -> Result<()> {
+        self.append_with(|writer| transcoder.write_avro(json, &mut writer.data))
+    }
+
+    /// As [`Writer::cut`].
+    pub fn cut(&self) -> Option<Range<u64>> {
+        self.cut.clone()
+    }
+
+    /// `write` adds to the data, or leaves it as it was if it fails.
     #[inline]
-    fn append(&mut self, write: impl FnOnce(&mut Vec<u8>, &Limits) -> Result<()>) -> Result<()> {
+    fn append_with(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let start = self.data.len();
-        write(&mut self.data, &self.limits)?;
+        write(self)?;
         self.count += 1;
         let is_full =
             self.data.len() >= self.block_size || self.count >= self.limits.max_empty_items;
@@ -286,7 +323,6 @@ impl<W: Write> Drop for GenericWriter<W> {
 /// write, every call gives that error. A value that cannot be encoded fails only its own call.
 pub struct Writer<T, W: Write> {
     records: GenericWriter<W>,
-    cut: Option<Range<u64>>,
     written: PhantomData<fn(&T)>,
 }
 
@@ -297,18 +333,18 @@ impl<T: AvroSchema + ToAvro, W: Write> Writer<T, W> {
     }
 
     fn from_generic(records: GenericWriter<W>) -> Self {
-        Self { records, cut: None, written: PhantomData }
+        Self { records, written: PhantomData }
     }
 
     /// The bytes of a torn last block that [`Options::append_to_file`] cut off, as offsets in the file.
     pub fn cut(&self) -> Option<Range<u64>> {
-        self.cut.clone()
+        self.records.cut()
     }
 
     /// Adds a record.
     #[inline]
     pub fn append(&mut self, value: &T) -> Result<()> {
-        self.records.append(|data, limits| value.encode_with(data, limits))
+        self.records.append_with(|writer| value.encode_with(&mut writer.data, &writer.limits))
     }
 
     /// Ends the block, and flushes the stream.

@@ -1,17 +1,14 @@
 //! How a schema's fields, symbols and branches are spelled in JSON.
 
-use std::collections::HashMap;
-
-use avro_model::__private::closest;
 use avro_model::{Graph, Json, Kind, Node, NodeId, Schema};
 
+use crate::generic::members::{Members, per_node};
 use crate::primitives::logical::calendar::Clock;
-use crate::primitives::{Error, Excerpt, Result};
 
 /// The fields of a record, the symbols of an enum or the branches of a union.
 #[derive(Default)]
 pub(super) struct Names {
-    pub plain: Vec<String>,
+    pub members: Members,
     /// What is printed for each: `,"name":` before a field, a symbol in quotes, and `{"name":` or
     /// nothing before a branch.
     pub leads: Vec<String>,
@@ -19,82 +16,39 @@ pub(super) struct Names {
     pub looks: Vec<u8>,
     /// Whether a union's values other than null come in an object that names their branch.
     pub is_tagged: bool,
-    positions: HashMap<String, usize>,
 }
 
 impl Names {
     /// The names of each node of the schema's graph.
     pub fn of_all(schema: &Schema, is_plain: bool) -> Vec<Self> {
-        let (graph, used) = (schema.graph(), schema.graph().reachable([schema.root()]));
-        let of =
-            |id| if used.contains(&id) { Self::of(graph, id, is_plain) } else { Self::default() };
-        graph.ids().map(of).collect()
+        per_node(schema, |graph, id| Self::of(graph, id, is_plain))
     }
 
     fn of(graph: &Graph, id: NodeId, is_plain: bool) -> Self {
         let kind = &graph[id].kind;
-        let (plain, looks): (Vec<String>, Vec<u8>) = match kind {
-            Kind::Record { fields, .. } => {
-                (fields.iter().map(|field| field.name.clone()).collect(), vec![])
-            }
-            Kind::Enum { symbols, .. } => (symbols.clone(), vec![]),
-            Kind::Union(branches) => {
-                let branches = branches.iter().map(|branch| &graph[*branch]);
-                branches.map(|branch| (branch.branch_name().to_owned(), look_of(branch))).unzip()
-            }
-            _ => return Self::default(),
-        };
+        let members = Members::of(graph, id);
+        let looks = Vec::from_iter(graph[id].branches().iter().map(|id| look_of(&graph[*id])));
         let distinct =
             looks.iter().try_fold(0, |seen, look| (seen & look == 0).then_some(seen | look));
         let is_tagged = !is_plain || distinct.is_none();
-        let leads = plain.iter().enumerate().map(|(at, name)| match (kind, quoted(name)) {
+        let leads = members.names.iter().enumerate().map(|(at, name)| match (kind, quoted(name)) {
             (Kind::Record { .. }, name) => format!("{}{name}:", if at == 0 { "" } else { "," }),
             (Kind::Enum { .. }, name) => name,
             (_, name) if is_tagged && looks[at] != looks::NULL => format!("{{{name}:"),
             _ => String::new(),
         });
-        let (leads, positions) = (leads.collect(), plain.iter().cloned().zip(0..).collect());
-        Self { plain, leads, looks, is_tagged, positions }
+        Self { leads: leads.collect(), members, looks, is_tagged }
     }
 
     /// What a union takes.
     #[cold]
     pub fn choices(&self) -> String {
-        const BRANCHES_SHOWN: usize = 8;
-        let shown = Vec::from_iter(self.plain.iter().take(BRANCHES_SHOWN).map(|name| quoted(name)))
-            .join(", ");
+        let shown = self.members.list();
         match self.leads.iter().find(|lead| !lead.is_empty()) {
             Some(tag) => format!("one of {shown}, tagged as in {tag} ..}}"),
             None => format!("one of {shown}"),
         }
     }
-
-    /// The position of the field, the symbol or the branch `name`.
-    pub fn find(&self, name: &str, what: &str) -> Result<usize> {
-        self.position_or_hint(name, what)?.ok_or_else(|| unknown(what, name, ""))
-    }
-
-    /// As `find`, but an unknown name is an error only if it resembles a known one.
-    pub fn position_or_hint(&self, name: &str, what: &str) -> Result<Option<usize>> {
-        let known = || self.plain.iter().map(String::as_str);
-        let position = match self.plain.len() {
-            ..=8 => known().position(|known| known == name),
-            _ => self.positions.get(name).copied(),
-        };
-        if position.is_none()
-            && let Some(near) = known()
-                .find(|full| full.rsplit('.').next() == Some(name))
-                .or_else(|| closest(name, known()))
-        {
-            return Err(unknown(what, name, &format!("; did you mean {near:?}?")));
-        }
-        Ok(position)
-    }
-}
-
-#[cold]
-fn unknown(what: &str, name: &str, hint: &str) -> Error {
-    Error::malformed(format_args!("the schema has no such {what}{hint}")).found(Excerpt(name))
 }
 
 /// The kinds of JSON value, as bits.

@@ -63,8 +63,12 @@ impl<'j> Source<'j> for Parser<'j> {
             let position = match names.leads.get(next) {
                 Some(lead) if self.tokens.take_text(lead) => next,
                 _ => match self.tokens.member(next == 0)? {
-                    Some(name) if names.plain.get(next).is_some_and(|next| *next == name) => next,
-                    Some(name) => names.find(&name, "field")?,
+                    Some(name)
+                        if names.members.names.get(next).is_some_and(|next| *next == name) =>
+                    {
+                        next
+                    }
+                    Some(name) => names.members.find(&name, "field")?,
                     None => return fields.finish().inspect_err(|_| self.tokens.offset = opening),
                 },
             };
@@ -111,7 +115,7 @@ impl Parser<'_> {
     #[inline]
     fn tag(&mut self, union: &Names) -> Result<usize> {
         let tag = self.tokens.member(true)?.ok_or_else(|| unfit(union, "an empty object"))?;
-        let position = union.position_or_hint(&tag, "branch")?;
+        let position = union.members.position_or_hint(&tag, "branch")?;
         position.ok_or_else(|| unfit(union, "this tag").found(Excerpt(&tag)))
     }
 

@@ -9,7 +9,7 @@ use base64::engine::general_purpose::STANDARD;
 use super::names::Names;
 use super::tokens::span;
 use super::{digits, logical};
-use crate::primitives::sink::{Scalar, Sink, Text};
+use crate::primitives::sink::{Scalar, Sink, Text, Unread};
 use crate::primitives::{Error, Result, raw};
 
 /// The most text that is held before it goes to a stream, and the piece of a long value that is
@@ -66,11 +66,15 @@ impl<'a> Sink<'a> for Printer<'_, '_> {
             // Java prints a float as the double that it widens to.
             Scalar::Float(float) => self.double(float.into()),
             Scalar::Double(double) => self.double(double),
-            Scalar::String(text) => self.string(text)?,
+            Scalar::String(text, _) => self.string(text)?,
             Scalar::Bytes(bytes, _) => self.bytes(&bytes)?,
             Scalar::Symbol(node, position) => self.push(&self.names[node.index()].leads[position]),
         }
         Ok(())
+    }
+
+    fn default<'d>(&mut self, value: impl Unread<'d>) -> Result<()> {
+        value.read_into(self)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -8,8 +8,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use jsonc_parser::tokens::Token;
 
-use super::logical;
 use super::names::Names;
+use crate::generic::logical_text;
 use crate::primitives::{Encoder, Error, Excerpt, Result};
 
 /// Writes `token`, or says why the step does not take it.
@@ -28,8 +28,8 @@ pub(super) fn write(
     };
     if let Some((logical, size)) = logical.filter(|_| is_plain) {
         return match token {
-            Token::String(text) => logical::write(logical, size, text, false, encoder),
-            Token::Number(digits) => logical::write(logical, size, digits, true, encoder),
+            Token::String(text) => logical_text::write(logical, size, text, false, encoder),
+            Token::Number(digits) => logical_text::write(logical, size, digits, true, encoder),
             _ => Err(mismatch("a string", token)),
         };
     }
@@ -55,7 +55,7 @@ pub(super) fn write(
         }
         (Step::String(_), Token::String(text)) => encoder.bytes(text.as_bytes()),
         (Step::Enum(node, _), Token::String(text)) => {
-            encoder.index(names[node.index()].find(text, "symbol")?)
+            encoder.index(names[node.index()].members.find(text, "symbol")?)
         }
         (Step::Bytes(size, _), Token::String(text)) => {
             let bytes = if is_plain {

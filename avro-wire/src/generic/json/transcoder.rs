@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::fmt;
 use std::io::Write;
+use std::sync::OnceLock;
 
 use avro_model::__private::Plan;
 use avro_model::Schema;
@@ -11,7 +12,10 @@ use super::names::Names;
 use super::parse::Parser;
 use super::print::{Overflow, PIECE, Printer};
 use super::tokens::Tokens;
+use crate::generic::reader::DatumReader;
 use crate::generic::source;
+use crate::generic::value::Value;
+use crate::generic::writer::DatumWriter;
 use crate::primitives::{End, Error, Limits, ResolveError, Result, walk, with_scratch};
 
 /// Converts the values of one schema. Make it once, and share it between threads.
@@ -22,6 +26,8 @@ pub struct Transcoder {
     names: Vec<Names>,
     is_plain: bool,
     limits: Limits,
+    /// Made for the first [`Value`].
+    values: OnceLock<(DatumReader, DatumWriter)>,
 }
 
 impl Transcoder {
@@ -38,7 +44,14 @@ impl Transcoder {
 
     fn of(schema: &Schema, is_plain: bool) -> Self {
         let (own, names) = (Plan::of(schema), Names::of_all(schema, is_plain));
-        Self { own, resolving: None, names, is_plain, limits: Limits::DEFAULT }
+        Self {
+            own,
+            resolving: None,
+            names,
+            is_plain,
+            limits: Limits::DEFAULT,
+            values: OnceLock::new(),
+        }
     }
 
     /// Reads bytes that `writer` wrote, and prints them as values of the transcoder's own schema.
@@ -60,7 +73,7 @@ impl Transcoder {
     /// Converts under other limits. `max_memory` bounds the JSON of one value.
     #[must_use]
     pub fn with_limits(self, limits: Limits) -> Self {
-        Self { limits, ..self }
+        Self { limits, values: OnceLock::new(), ..self }
     }
 
     /// The JSON of one value, on one line. Bytes left over are an error.
@@ -91,7 +104,7 @@ impl Transcoder {
         out: &mut String,
     ) -> Result<&'b [u8]> {
         let longest = out.len().saturating_add(self.limits.max_memory);
-        self.walk(bytes, limits, out, longest, Overflow::Refuse).map(|(rest, _)| rest)
+        self.walk(self.plan(), bytes, limits, out, longest, Overflow::Refuse).map(|(rest, _)| rest)
     }
 
     /// A long value is read twice: once for its errors, and once for its text.
@@ -104,10 +117,10 @@ impl Transcoder {
         thread_local!(static LINE: Cell<String> = const { Cell::new(String::new()) });
         let mut line = LINE.take();
         let (rest, has_overflowed) =
-            self.walk(bytes, limits, &mut line, PIECE, Overflow::Discard)?;
+            self.walk(self.plan(), bytes, limits, &mut line, PIECE, Overflow::Discard)?;
         if has_overflowed {
             line.clear();
-            self.walk(bytes, limits, &mut line, PIECE, Overflow::Stream(stream))?;
+            self.walk(self.plan(), bytes, limits, &mut line, PIECE, Overflow::Stream(stream))?;
         }
         line.push('\n');
         stream.write_all(line.as_bytes())?;
@@ -116,9 +129,24 @@ impl Transcoder {
         Ok(rest)
     }
 
+    fn plan(&self) -> &Plan {
+        self.resolving.as_ref().unwrap_or(&self.own)
+    }
+
+    fn values(&self) -> &(DatumReader, DatumWriter) {
+        let (schema, limits) = (self.own.reader(), self.limits);
+        self.values.get_or_init(|| {
+            (
+                DatumReader::new(schema).with_limits(limits),
+                DatumWriter::new(schema).with_limits(limits),
+            )
+        })
+    }
+
     /// Returns the bytes after the value, and whether its text has overflowed.
     fn walk<'b>(
         &self,
+        plan: &Plan,
         bytes: &'b [u8],
         limits: &Limits,
         out: &mut String,
@@ -139,7 +167,6 @@ impl Transcoder {
             max_memory,
             has_overflowed: false,
         };
-        let plan = self.resolving.as_ref().unwrap_or(&self.own);
         Ok((walk::read(plan, bytes, limits, &mut printer)?, printer.has_overflowed))
     }
 
@@ -161,6 +188,21 @@ impl Transcoder {
         written
             .and_then(|()| parser.tokens.require_end().inspect_err(|_| out.truncate(start)))
             .map_err(|error| error.on_line(parser.tokens.line()))
+    }
+}
+
+impl Value<'_> {
+    /// The value that `json` stands for, in the schema and the kind of JSON that `transcoder` has.
+    pub fn from_json(json: &str, transcoder: &Transcoder) -> Result<Value<'static>> {
+        transcoder.values().0.read(&transcoder.to_avro(json)?).map(Value::into_owned)
+    }
+
+    /// The reverse of [`Value::from_json`].
+    pub fn to_json(&self, transcoder: &Transcoder) -> Result<String> {
+        let (bytes, mut json) = (transcoder.values().1.to_avro(self)?, String::new());
+        let Transcoder { own, limits, .. } = transcoder;
+        transcoder.walk(own, &bytes, limits, &mut json, limits.max_memory, Overflow::Refuse)?;
+        Ok(json)
     }
 }
 

@@ -8,6 +8,8 @@ mod binary;
 mod container;
 mod decimal;
 pub(crate) mod enumeration;
+#[cfg(feature = "schemars")]
+pub(crate) mod json_schema;
 pub(crate) mod record;
 mod scalar;
 pub(crate) mod union;

@@ -8,12 +8,16 @@ mod capped;
 mod containers;
 mod decimals;
 mod evolution;
+mod generic;
+mod generic_serde;
 mod java;
 mod json;
 mod mapping;
 mod properties;
 mod random;
+mod samples;
 mod serde_formats;
+mod three_paths;
 mod times;
 mod versions;
 

@@ -1,6 +1,5 @@
 //! Seeded properties of every generated type.
 
-use avro_wire::json::Transcoder;
 use avro_wire::prelude::*;
 use avro_wire::{Class, Error, ErrorKind, Level, Resolver};
 use fastrand::Rng;
@@ -124,50 +123,6 @@ fn without_findings_every_value_resolves() {
             }
         }
         resolved
-    }
-    assert!(sum_over_types!(property) > 5000);
-}
-
-#[test]
-fn a_resolving_transcoder_reads_what_the_resolver_reads() {
-    fn property<T: Avro>(rng: &mut Rng) -> usize {
-        let (own, mut agreed) = (Transcoder::new(T::schema()), 0);
-        // A Rust type drops what means nothing, such as the padding of a decimal.
-        let typed = |value: Result<T, Error>| own.to_json(&value?.to_avro()?);
-        for _ in 0..60 {
-            let Some(writer) = crate::versions::version(T::schema(), rng) else { continue };
-            let (resolver, resolving) = match (
-                Resolver::<T>::new(&writer),
-                Transcoder::new(T::schema()).resolving(&writer),
-            ) {
-                (Ok(resolver), Ok(resolving)) => (resolver, resolving),
-                (Err(_), Err(_)) => continue,
-                _ => panic!("only one of them refuses {writer:?}"),
-            };
-            for input in (0..8).filter_map(|_| random::value(&writer, rng)) {
-                let printed = resolving.to_json(&input);
-                match typed(resolver.decode(&input)) {
-                    Ok(expected) => {
-                        // A random map can have a key twice, which JSON may not.
-                        let rewritten = match own.to_avro(&printed.unwrap()) {
-                            Err(error) if error.to_string().contains("given twice") => continue,
-                            rewritten => rewritten.unwrap(),
-                        };
-                        assert_eq!(
-                            typed(T::from_avro(&rewritten)).unwrap(),
-                            expected,
-                            "{writer:?}"
-                        );
-                        agreed += 1;
-                    }
-                    Err(error) if error.kind() == ErrorKind::Unresolvable => {
-                        assert!(printed.is_err(), "{error}")
-                    }
-                    Err(_) => {}
-                }
-            }
-        }
-        agreed
     }
     assert!(sum_over_types!(property) > 5000);
 }

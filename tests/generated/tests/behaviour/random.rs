@@ -1,5 +1,5 @@
 //! Seeded random values of a schema, written by the specification's rules and without the code
-//! under test. The benchmark uses them too.
+//! under test. Unlike a sampler's, they have several blocks, blocks with sizes, and repeated keys.
 
 use avro_model::{Graph, Kind, Logical, NodeId};
 use avro_wire::Schema;

@@ -1,6 +1,6 @@
 //! Seeded random versions of a schema.
 
-use avro_wire::Schema;
+use avro_model::Schema;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
