@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use avro_model::__private::Mark;
 use avro_model::{Diagnostic, SchemaLimits, SchemaSet, Severity};
 
 use crate::contract::{self, Reach};
@@ -193,6 +194,35 @@ impl Config {
     /// ```
     pub fn builders(&mut self, selector: &str) -> &mut Self {
         self.options.builders.add(selector, ());
+        self
+    }
+
+    /// Has `Debug` print `<redacted>` for the selected fields, and for those that hold a selected type.
+    ///
+    /// ```
+    /// // Payment { id: 7, card: <redacted> }
+    /// avro_codegen::Config::new().redact("com.example.Payment.card");
+    /// ```
+    pub fn redact(&mut self, selector: &str) -> &mut Self {
+        self.options.redacted.add(selector, ());
+        self
+    }
+
+    /// As [`Config::redact`], for the fields and the types whose property `key` is `value`, or lists it.
+    ///
+    /// ```
+    /// // {"name": "email", "type": "string", "confluent:tags": ["PII"]}
+    /// avro_codegen::Config::new().redact_property("confluent:tags", "PII");
+    /// ```
+    pub fn redact_property(&mut self, key: &str, value: &str) -> &mut Self {
+        self.options.redacted_marks.push(Mark(key.into(), value.into()));
+        self
+    }
+
+    /// Implements schemars' `JsonSchema` for the JSON that serde writes and reads. It needs avro-wire's
+    /// feature `schemars`.
+    pub fn json_schema(&mut self, implement: bool) -> &mut Self {
+        self.options.json_schema = implement;
         self
     }
 

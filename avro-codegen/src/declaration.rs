@@ -18,6 +18,7 @@ pub(crate) struct Declaration {
     pub extern_path: Option<Path>,
     pub has_values: bool,
     pub has_serde: bool,
+    pub has_json_schema: bool,
     pub has_builder: bool,
     pub abilities: Abilities,
     pub view: View,
@@ -100,6 +101,8 @@ pub(crate) struct Value {
     /// For a type that is the user's or another crate's: the hashes that it may have, and the
     /// error if it has another.
     pub foreign: Option<([u64; 2], String)>,
+    /// Whether `Debug` hides it.
+    pub is_redacted: bool,
 }
 
 pub(crate) enum Type {

@@ -46,6 +46,7 @@ pub(crate) fn file(declarations: &[Declaration]) -> String {
     let layers = || ours().flat_map(|each| each.body.values()).flat_map(|value| value.ty.layers());
     let features = [
         ("bon", ours().any(|each| each.has_builder)),
+        ("schemars", ours().any(|each| each.has_json_schema)),
         ("bytes", layers().any(|ty| matches!(ty, Type::Bytes(BytesType::Bytes)))),
         ("chrono", layers().any(|ty| matches!(ty, Type::Time(["chrono"], _)))),
     ];
@@ -175,9 +176,12 @@ impl Emitter<'_> {
             .iter()
             .filter(|path| !self.is_view && !is_there(path))
             .map(|path| quote!(#path));
-        // A record's `Default` comes from the derive of `AvroSchema`, which decodes the schema's.
-        let ours =
-            names.iter().filter(|name| **name != "Default" || !matches!(body, Body::Record(_)));
+        // The derive of `AvroSchema` gives a record the schema's `Default`, and hides secrets from `Debug`.
+        let ours = names.iter().filter(|name| match **name {
+            "Default" => !matches!(body, Body::Record(_)),
+            "Debug" => !body.values().iter().any(|value| value.is_redacted),
+            _ => true,
+        });
         ours.map(|name| rust(name))
             .chain(users.filter(|path| seen.insert(path.to_string())))
             .collect()
@@ -193,6 +197,7 @@ impl Emitter<'_> {
         let Declaration { name, avro_name, view, has_values, has_serde, .. } = self.declaration;
         let mut settings = vec![quote!(generated)];
         settings.extend(has_serde.then(|| quote!(serde)));
+        settings.extend(self.declaration.has_json_schema.then(|| quote!(json_schema)));
         settings.extend(avro_name.iter().map(|(name, _)| quote!(name = #name)));
         if self.is_view {
             settings.push(rust(&format!("view_of = {name}")));
@@ -233,7 +238,8 @@ impl Emitter<'_> {
             let hashes = rust(&format!("({one:#x} | {other:#x})"));
             if self.is_view { quote!(foreign) } else { quote!(foreign(#hashes, #complaint)) }
         });
-        value.form.spell("").map(|form| quote!(form = #form)).into_iter().chain(foreign).collect()
+        let form = value.form.spell("").map(|form| quote!(form = #form));
+        [form, foreign, value.is_redacted.then(|| quote!(redact))].into_iter().flatten().collect()
     }
 
     fn name_of(self, declaration: &Declaration) -> TokenStream {

@@ -1,5 +1,7 @@
 //! The options that shape the code, and the selectors that say where each applies.
 
+use avro_model::__private::Mark;
+
 /// Whose types hold dates, times and timestamps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -99,6 +101,7 @@ impl<T> Rules<T> {
 pub(crate) struct Options {
     pub views: bool,
     pub without_serde: bool,
+    pub json_schema: bool,
     pub time_library: TimeLibrary,
     pub maps: Rules<MapType>,
     pub strings: Rules<StringType>,
@@ -112,4 +115,6 @@ pub(crate) struct Options {
     pub extern_paths: Rules<String>,
     pub stripped: Rules<()>,
     pub builders: Rules<()>,
+    pub redacted: Rules<()>,
+    pub redacted_marks: Vec<Mark>,
 }

@@ -17,6 +17,8 @@ pub struct Input {
     pub label: String,
     /// False for a type that must contain itself, or something empty.
     pub has_values: bool,
+    /// Whether the derive implements `Debug`, in order to hide them.
+    pub has_secrets: bool,
     /// A type for each field's `with`, to stand in its form, and what that type means.
     pub adapters: Vec<(Ident, Adapter)>,
 }
@@ -34,6 +36,7 @@ pub enum Origin {
         definition: Option<LitStr>,
         default: Option<LitByteStr>,
         has_serde: bool,
+        has_json_schema: bool,
     },
 }
 
@@ -71,7 +74,7 @@ pub enum View {
     /// The generator declared this one.
     Generated(Ident),
     /// The derive declares this one.
-    Derived { ident: Ident, visibility: Visibility, derives: TokenStream },
+    Derived { ident: Ident, visibility: Visibility, derives: Vec<syn::Path> },
     /// The type is the view of this one.
     Of(Ident),
 }
@@ -157,6 +160,8 @@ pub struct Value {
     pub innermost_form: Option<TokenStream>,
     /// A foreign type is the same in a view, and brings its own serde.
     pub is_foreign: bool,
+    /// Whether `Debug` hides it.
+    pub is_redacted: bool,
     /// Members to add to the JSON of its type.
     pub members: Vec<Member>,
     pub expected: Option<Expected>,

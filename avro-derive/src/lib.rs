@@ -30,6 +30,8 @@ mod types;
 /// | `fixed = 16` | a field | A decimal, a UUID or a `Vec<u8>` is a fixed of this size. |
 /// | `property(key = value)` | a type, a field | Custom properties. |
 /// | `type_property(key = value)` | a field | Custom properties of its type. |
+/// | `redact` | a field, a variant, a type | `Debug` hides it, or all fields. Do not derive `Debug` too. |
+/// | `redact(key = value)` | a type | The same for the fields that have this property. |
 /// | `transparent` | a struct | It is its only field, as a newtype is. |
 /// | `view`, `view = Name`, `view_derive(..)` | a type | Also declares a view that borrows. |
 /// | `ignore_serde` | a type, a field, a variant | Its serde attributes are for other formats, but for `skip` and `skip_serializing`. |

@@ -44,7 +44,19 @@ fn main() -> Result<(), avro_codegen::Error> {
         .map_type(".", MapType::HashMap)
         .bytes_type(".", BytesType::Bytes)
         .string_type(".", StringType::BoxStr)
+        .json_schema(true)
         .compile(["../generated/schemas"])?;
+    Config::new()
+        .file_name("secrets.rs")
+        .views(true)
+        .json_schema(true)
+        .redact("crm.Customer.password")
+        .redact("crm.Key")
+        .redact_property("confluent:tags", "PII")
+        .redact_property("secret", "true")
+        .field_type("crm.Customer.password", "crate::Password")
+        .compile(["secrets"])?;
+    Config::new().file_name("described.rs").json_schema(true).compile(["../generated/schemas"])?;
     Config::new().file_name("odd_names.rs").builders(".").compile(["odd-names"])?;
     Ok(())
 }

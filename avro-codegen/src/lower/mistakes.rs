@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use avro_model::__private::closest;
+use avro_model::__private::{Mark, closest, holds};
 use avro_model::{Diagnostic, Graph, Kind, Node, NodeId};
 use syn::parse::Parser;
 
@@ -32,7 +32,7 @@ pub(super) fn mistakes(
     let unnamed = Vec::from_iter(unnamed.iter().map(|(path, id)| (path.to_string(), *id)));
     let types = names.iter().chain(unnamed.iter().map(|(path, _)| path)).cloned().collect();
     let holding = |is_wanted: fn(&Node) -> bool| {
-        let holders = fields.iter().chain(&unnamed).filter(|(_, id)| holds(graph, *id, is_wanted));
+        let holders = fields.iter().chain(&unnamed).filter(|(_, id)| holds(graph, *id, &is_wanted));
         holders.map(|(path, _)| path.clone()).collect()
     };
     let maps = holding(|node| matches!(node.kind, Kind::Map(_)));
@@ -64,13 +64,25 @@ pub(super) fn mistakes(
     check.texts(&options.field_types, is_type, "a type, such as `Option<crate::Email>`");
     check.names("logical_type", &options.logical_types, "logical type", &logical);
     check.texts(&options.logical_types, is_type, "a type, such as `crate::Email`");
+    check.selectors("redact", &options.redacted, "field or type", &(&field_paths | &types));
+    for mark @ Mark(key, value) in &options.redacted_marks {
+        let is_in = |node: &Node| {
+            mark.is_among(&node.properties)
+                || node.fields().iter().any(|it| mark.is_among(&it.properties))
+        };
+        if !graph.nodes().iter().any(is_in) {
+            let message =
+                format!("`Config::redact_property` finds no `{key}` with the value `{value}`");
+            let help = "spell both as the schemas do";
+            check.errors.push(Diagnostic::error("unmatched-selector", message).help(help));
+        }
+    }
+    if options.json_schema && options.without_serde {
+        let message = "`Config::json_schema` describes serde impls that `serde(false)` leaves out";
+        let help = "derive schemars' `JsonSchema` together with serde's own traits";
+        check.errors.push(Diagnostic::error("invalid-option", message).help(help));
+    }
     check.errors
-}
-
-/// Whether a type is wanted, or contains one that is outside any named type.
-fn holds(graph: &Graph, id: NodeId, is_wanted: fn(&Node) -> bool) -> bool {
-    let (node, inside) = (&graph[id], |inner| holds(graph, inner, is_wanted));
-    is_wanted(node) || (node.named.is_none() && node.kind.children().into_iter().any(inside))
 }
 
 struct Check {

@@ -8,7 +8,7 @@ mod types;
 
 use std::collections::{HashMap, HashSet};
 
-use avro_model::__private::{Case, Outlines, Scope};
+use avro_model::__private::{Case, Outlines, Scope, holds};
 use avro_model::{Diagnostic, Graph, Kind, Logical, Node, NodeId, SchemaSet};
 use boxes::Boxes;
 use layout::{Layout, Place};
@@ -120,6 +120,7 @@ impl Lowering<'_> {
             extern_path: self.extern_paths[position].clone(),
             has_values: self.boxes.has_values(*node),
             has_serde: !self.options.without_serde,
+            has_json_schema: self.options.json_schema,
             has_builder: matches!(body, Body::Record(_))
                 && self.options.builders.narrowest(selector).is_some(),
             abilities: Abilities::default(),
@@ -144,7 +145,9 @@ impl Lowering<'_> {
                 let names = Scope::default().claim_all(&names, Case::Snake);
                 let fields = names.into_iter().zip(fields).map(|(name, field)| {
                     let path = format!("{selector}.{}", field.name);
-                    let value = self.value(id, field.node, &path);
+                    let mut value = self.value(id, field.node, &path);
+                    let mut marks = self.options.redacted_marks.iter();
+                    value.is_redacted |= marks.any(|mark| mark.is_on(self.graph, id, field));
                     let demand = value.foreign.as_ref().and_then(|_| self.demand(field, &path));
                     let default = field.encoded_default().filter(|_| self.can_hold_default(field));
                     let content = Field { demand, value, encoded_default: default.map(Vec::from) };
@@ -167,6 +170,17 @@ impl Lowering<'_> {
             }
             _ => Body::Newtype(self.value(id, id, selector)),
         }
+    }
+
+    /// Whether `Debug` hides the value at `path`, whose type is `id`.
+    fn is_redacted(&self, id: NodeId, path: &str) -> bool {
+        let Options { redacted, redacted_marks, .. } = self.options;
+        let is_selected = |path: &str| redacted.narrowest(path).is_some();
+        let is_secret = |node: &Node| {
+            node.name().is_some_and(|name| is_selected(name.full()))
+                || redacted_marks.iter().any(|mark| mark.is_among(&node.properties))
+        };
+        is_selected(path) || holds(self.graph, id, &is_secret)
     }
 
     fn union(&self, id: NodeId, branches: &[NodeId], selector: &str) -> Body {

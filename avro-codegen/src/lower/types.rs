@@ -29,7 +29,7 @@ impl Lowering<'_> {
             );
             (self.outlines.accepted(id), complaint)
         });
-        Value { ty, form, foreign }
+        Value { ty, form, foreign, is_redacted: self.is_redacted(id, path) }
     }
 
     fn use_of(&self, owner: NodeId, id: NodeId, path: &str) -> Type {

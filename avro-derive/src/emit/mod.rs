@@ -2,9 +2,11 @@
 //! types that it uses.
 
 mod checks;
+mod debug;
 mod describe;
 mod enumeration;
 mod impls;
+mod json_schema;
 mod newtype;
 mod record;
 mod union;
@@ -36,7 +38,11 @@ pub fn all(input: &Input) -> TokenStream {
             Shape::Adapted(adapter) => (adapt(&quote!(__form::Plain), adapter), None),
         };
         let schema = describe::all(input, &checks::of_instance(input));
-        quote!(#codec #serde #schema)
+        let debug = input.has_secrets.then(|| debug::redacting(input));
+        let has_json_schema =
+            matches!(input.origin, Origin::Generated { has_json_schema: true, .. });
+        let json_schema = has_json_schema.then(|| json_schema::impls(input));
+        quote!(#codec #serde #schema #debug #json_schema)
     });
     // The block keeps these names out of the user's module.
     quote! {

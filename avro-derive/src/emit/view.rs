@@ -52,8 +52,12 @@ pub fn derived(owned: &Input) -> Option<(TokenStream, Input)> {
         }
         Shape::Enum(_) | Shape::Adapted(_) => return None,
     };
+    let is_ours = |path: &&syn::Path| {
+        owned.has_secrets && path.segments.last().is_some_and(|last| last.ident == "Debug")
+    };
+    let derives = derives.iter().filter(|path| !is_ours(path));
     let doc = format!(" A view of `{}` that borrows its strings and bytes.", owned.ident);
-    let declaration = quote!(#[doc = #doc] #[derive(#derives)] #[allow(dead_code, missing_docs, nonstandard_style)] #visibility #keyword #ident<'a> #body);
+    let declaration = quote!(#[doc = #doc] #[derive(#(#derives),*)] #[allow(dead_code, missing_docs, nonstandard_style)] #visibility #keyword #ident<'a> #body);
     let (generics, view) = (parse_quote!(<'a>), View::Of(owned.ident.clone()));
     Some((declaration, Input { ident: ident.clone(), generics, view, shape, ..owned.clone() }))
 }

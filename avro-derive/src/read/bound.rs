@@ -9,7 +9,7 @@ use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{Data, DataEnum, DeriveInput, LitStr, Type};
 
-use super::reader::{Reader, each_field, is_skipped};
+use super::reader::{Reader, each_field};
 use super::serde::Casing;
 use super::settings::Settings;
 use crate::input::{Branch, Expected, Field, Fields, Named, Origin, Shape, Value, Variant};
@@ -183,14 +183,16 @@ impl Reader<'_> {
         let (mut written, mut skipped) = (Vec::new(), Vec::new());
         for (field, member, rust_name) in each_field(declared) {
             let mut settings = self.settings(&field.attrs);
-            if is_skipped(&mut settings, field) {
+            if self.is_skipped(&mut settings, field) {
                 skipped.push((member, field.ty.clone()));
             } else if let Some(position) =
                 names.claim(&mut settings, &member, &casing.of_field(&rust_name), "field")
             {
-                let avro_model::Field { name, node, .. } = &wanted[position];
-                let value =
+                let stated @ avro_model::Field { name, node, .. } = &wanted[position];
+                let mut value =
                     self.bound_value(&mut settings, &field.ty, file, *node, &format!("`{name}`"));
+                value.is_redacted |=
+                    self.secrets.find(|mark| mark.is_on(file.graph, file.root, stated));
                 written.push((position, Field::new(field, member, name.clone(), value)));
             } else {
                 continue;

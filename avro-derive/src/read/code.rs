@@ -11,7 +11,7 @@ use syn::ext::IdentExt;
 use syn::{Data, DataEnum, DataStruct, DeriveInput, Expr, ExprPath, Lit, LitStr, Type};
 
 use super::members::{self, check_name, member, strings};
-use super::reader::{Reader, each_field, is_skipped};
+use super::reader::{Reader, each_field};
 use super::serde::Casing;
 use super::settings::{Setting, Settings};
 use super::value;
@@ -78,7 +78,7 @@ impl Reader<'_> {
         let (mut fields, mut names) = (Fields::default(), HashSet::new());
         for (field, member, rust_name) in each_field(declared) {
             let mut settings = self.settings(&field.attrs);
-            if is_skipped(&mut settings, field) {
+            if self.is_skipped(&mut settings, field) {
                 fields.skipped.push((member, field.ty.clone()));
                 settings.finish("a skipped field");
                 continue;
@@ -92,8 +92,9 @@ impl Reader<'_> {
             let default = default.or_else(|| whole.map(|whole| quote!(#whole.#member)));
             // Before Avro 1.12, a union's default had to be of its first branch.
             let form = Form { nulls_last: vec![is_present == Some(true)], innermost: None };
-            let value = self.plain_value(&mut settings, &field.ty, form);
+            let mut value = self.plain_value(&mut settings, &field.ty, form);
             let mut members = members::described(&mut settings, &field.attrs, false);
+            value.is_redacted |= self.secrets.find(|mark| mark.is_among(&members));
             let omission =
                 settings.left.iter().find(|setting| setting.key == "skip_serializing_if");
             if default.is_none() && is_called(&field.ty, "Option") {
@@ -172,7 +173,9 @@ impl Reader<'_> {
             self.mistakes.report(ty, message);
         }
         let value = self.value(settings, ty, form);
-        Value { members: members::properties(settings, "type_property"), ..value }
+        let members = members::properties(settings, "type_property");
+        let is_redacted = self.secrets.find(|mark| mark.is_among(&members)) || value.is_redacted;
+        Value { members, is_redacted, ..value }
     }
 
     /// Also returns whether it is a fixed, which takes the newtype's name.
@@ -180,7 +183,7 @@ impl Reader<'_> {
         let (mut fields, mut is_fixed) = (Fields::default(), false);
         for (field, member, name) in each_field(declared) {
             let mut settings = self.settings(&field.attrs);
-            if is_skipped(&mut settings, field) {
+            if self.is_skipped(&mut settings, field) {
                 fields.skipped.push((member, field.ty.clone()));
             } else {
                 let is_bare = types::is_innermost(&field.ty);

@@ -7,9 +7,11 @@
 //! | `definition` | a type | Its schema, with other named types as references. |
 //! | `default` | a struct | The encoded value that `Default` returns. |
 //! | `serde` | a type | It gets serde's traits, in the shape of its schema. |
+//! | `json_schema` | a type | It gets schemars' trait too. |
 //! | `view`, `view_of` | a type, a view | Each other. `view = Self` is for a view that is an alias. |
 //! | `no_values` | a type | It has no finite value, so it can never be decoded. |
 //! | `rename`, `form` | a field, a variant | Its Avro name, and its marker from `avro_wire::form`. |
+//! | `redact` | a field, a variant | As on a hand-written type. |
 //! | `foreign((hash | hash), "complaint")` | a field, a variant | The type is the user's or another crate's. |
 //! | `holds((numbers, length), "complaint")` | a field | What the user's type must hold of the default. |
 //! | `blank` | a variant | The one to start decoding from, if neither null nor the first. |
@@ -73,6 +75,7 @@ impl Reader<'_> {
             definition: settings.string("definition"),
             default: settings.parsed("default", "b\"\""),
             has_serde: settings.flag("serde"),
+            has_json_schema: settings.flag("json_schema"),
         };
         (origin, shape, view.unwrap_or(View::Own))
     }

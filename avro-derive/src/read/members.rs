@@ -120,11 +120,11 @@ pub fn properties(settings: &mut Settings<'_>, key: &'static str) -> Vec<Member>
     members
 }
 
-/// A name, with or without quotes, and after the `Mark` its value.
-fn entry<Mark: syn::parse::Parse>(input: ParseStream<'_>) -> syn::Result<(LitStr, Json)> {
+/// A name, with or without quotes, and after the `Sign` its value.
+pub fn entry<Sign: syn::parse::Parse>(input: ParseStream<'_>) -> syn::Result<(LitStr, Json)> {
     let bare = |name: Ident| LitStr::new(&name.unraw().to_string(), name.span());
     let name = if input.peek(LitStr) { input.parse()? } else { bare(Ident::parse_any(input)?) };
-    input.parse::<Mark>()?;
+    input.parse::<Sign>()?;
     Ok((name, json(input)?))
 }
 

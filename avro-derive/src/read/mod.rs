@@ -5,11 +5,13 @@ mod code;
 mod generated;
 mod members;
 mod reader;
+mod secrets;
 mod serde;
 mod settings;
 mod value;
 
 use reader::Reader;
+use secrets::Secrets;
 use settings::{Mistakes, Settings};
 use syn::ext::IdentExt;
 use syn::{Data, DeriveInput, Error, Result};
@@ -23,8 +25,9 @@ pub fn input(declaration: &DeriveInput) -> Result<Input> {
     }
     let mistakes = Mistakes::default();
     let mut settings = Settings::new(attrs, &mistakes);
+    let (secrets, adapters) = (Secrets::take(&mut settings), Vec::new());
     let mut reader =
-        Reader { declaration, mistakes: &mistakes, adapters: vec![], heeds_serde: false };
+        Reader { declaration, mistakes: &mistakes, adapters, heeds_serde: false, secrets };
     let mut has_values = !matches!(data, Data::Enum(data) if data.variants.is_empty());
     let (origin, shape, view, place) = if settings.has(&["generated"]) {
         has_values = !settings.flag("no_values");
@@ -49,5 +52,16 @@ pub fn input(declaration: &DeriveInput) -> Result<Input> {
         _ => ident.unraw().to_string(),
     };
     let (ident, generics, adapters) = (ident.clone(), generics.clone(), reader.adapters);
-    mistakes.or(Input { ident, generics, origin, view, shape, label, has_values, adapters })
+    let has_secrets = reader.secrets.finish(&mistakes);
+    mistakes.or(Input {
+        ident,
+        generics,
+        origin,
+        view,
+        shape,
+        label,
+        has_values,
+        has_secrets,
+        adapters,
+    })
 }

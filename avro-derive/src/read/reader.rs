@@ -1,11 +1,14 @@
 //! What reading a declaration needs, whatever the origin of its schema.
 
-use quote::{format_ident, quote};
+use quote::format_ident;
 use syn::ext::IdentExt;
-use syn::{Attribute, DeriveInput, Ident, Member, Type};
+use syn::parse::Parser;
+use syn::punctuated::Punctuated;
+use syn::{Attribute, DeriveInput, Ident, Member, Path, Token, Type, parse_quote};
 
+use super::secrets::Secrets;
 use super::serde;
-use super::settings::{Mistakes, Settings};
+use super::settings::{Mistakes, Setting, Settings};
 use crate::input::{Adapter, Shape, View};
 use crate::types::is_called;
 
@@ -14,6 +17,7 @@ pub struct Reader<'d> {
     pub mistakes: &'d Mistakes,
     pub adapters: Vec<(Ident, Adapter)>,
     pub heeds_serde: bool,
+    pub secrets: Secrets,
 }
 
 impl<'d> Reader<'d> {
@@ -34,6 +38,15 @@ impl<'d> Reader<'d> {
             self.mistakes.report(&setting.key, message);
         }
         settings
+    }
+
+    /// `PhantomData` needs no `skip`.
+    pub fn is_skipped(&mut self, settings: &mut Settings<'_>, field: &syn::Field) -> bool {
+        let is_skipped = settings.flag("skip") || is_called(&field.ty, "PhantomData");
+        if is_skipped {
+            self.secrets.takes(settings);
+        }
+        is_skipped
     }
 
     /// The type of a variant's one unnamed field, whose settings count as the variant's.
@@ -60,8 +73,12 @@ impl<'d> Reader<'d> {
         }
         let named = (!setting.value.is_empty()).then(|| settings.value(&setting, "OrderRef"));
         let ident = named.flatten().unwrap_or_else(|| format_ident!("{}Ref", ident));
-        let derives = settings.take("view_derive").map(|setting| setting.value);
-        let derives = derives.unwrap_or(quote!(Debug, Clone, PartialEq));
+        let list = Punctuated::<Path, Token![,]>::parse_terminated;
+        let derives = settings.take("view_derive").and_then(|Setting { value, .. }| {
+            let usage = "write this like `view_derive(Debug, Clone)`";
+            list.parse2(value.clone()).ok().or_else(|| self.mistakes.add(value, usage))
+        });
+        let derives = Vec::from_iter(derives.unwrap_or(parse_quote!(Debug, Clone, PartialEq)));
         View::Derived { ident, visibility: vis.clone(), derives }
     }
 }
@@ -71,9 +88,4 @@ pub fn each_field(fields: &syn::Fields) -> impl Iterator<Item = (&syn::Field, Me
     let name =
         |field: &syn::Field| field.ident.iter().map(|name| name.unraw().to_string()).collect();
     fields.iter().zip(fields.members()).map(move |(field, member)| (field, member, name(field)))
-}
-
-/// `PhantomData` needs no `skip`.
-pub fn is_skipped(settings: &mut Settings<'_>, field: &syn::Field) -> bool {
-    settings.flag("skip") || is_called(&field.ty, "PhantomData")
 }

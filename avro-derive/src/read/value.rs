@@ -44,6 +44,7 @@ impl Reader<'_> {
             form: tokens(form.spell(FORMS)),
             innermost_form: tokens(form.innermost),
             is_foreign,
+            is_redacted: self.secrets.takes(settings),
             members: Vec::new(),
             expected: None,
             held_default: None,

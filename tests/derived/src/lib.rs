@@ -28,3 +28,24 @@ pub mod everything {
 pub mod odd_names {
     avro_wire::include_avro!("odd_names.rs");
 }
+
+/// The schemas of the crate `generated`, with the usual types and a `JsonSchema`.
+pub mod described {
+    avro_wire::include_avro!("described.rs");
+}
+
+/// `secrets/customer.avsc`, with some fields redacted.
+pub mod secrets {
+    avro_wire::include_avro!("secrets.rs");
+}
+
+#[derive(
+    avro_wire::AvroSchema,
+    Clone,
+    Debug,
+    PartialEq,
+    schemars::JsonSchema,
+    serde::Deserialize,
+    serde::Serialize,
+)]
+pub struct Password(#[schemars(length(min = 8))] pub String);

@@ -2,8 +2,10 @@
 
 mod bound;
 mod code_first;
+mod json_schema;
 mod linking;
 mod options;
+mod redaction;
 
 use avro_wire::{ErrorKind, Schema};
 
