@@ -5,16 +5,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use avro_registry::{AsyncSchemaSource, Id};
-use avro_wire::Limits;
+use avro_wire::{Limits, Schema};
 
 use crate::cache::{Cache, DEFAULT_CAPACITY};
+use crate::counters::Counters;
 use crate::error::Result;
-use crate::formats::Avro;
 use crate::formats::sealed::{Reading, Reads};
+use crate::formats::{Avro, Datum, WithWriter};
 use crate::framing::{Framing, Message};
 #[cfg(feature = "rdkafka")]
 use crate::stream::Topics;
-use crate::stream::{Settings, Stream};
+use crate::stream::{Planned, Settings, Stream};
 use crate::unknown_ids::DEFAULT_PATIENCE;
 use crate::{Error, Part, Strategy};
 
@@ -34,7 +35,7 @@ pub struct Deserializer<T, F: Reads<T> = Avro> {
 }
 
 /// By the number of a stream, and an id in it.
-type Readers<R> = Cache<(u32, Id), Result<R>>;
+type Readers<R> = Cache<(u32, Id), Planned<R>>;
 
 impl<T, F: Reads<T>> Deserializer<T, F> {
     /// For any topic. `source` is a registry, or a [`SchemaSource`](crate::SchemaSource) of your own.
@@ -62,10 +63,12 @@ impl<T, F: Reads<T>> Deserializer<T, F> {
             ignored_rules: Vec::new(),
             patience: DEFAULT_PATIENCE,
             capacity: DEFAULT_CAPACITY,
+            counting: Arc::default(),
         })
     }
 
     pub(crate) fn with(settings: Settings) -> Self {
+        let settings = Settings { counting: Arc::default(), ..settings };
         Self {
             stream: Stream::new(0, settings.clone()),
             #[cfg(feature = "rdkafka")]
@@ -109,10 +112,15 @@ impl<T, F: Reads<T>> Deserializer<T, F> {
         Self::with(Settings { capacity, ..self.settings })
     }
 
+    /// Its messages per id, its errors per kind, and how often it has asked the registry.
+    pub fn counters(&self) -> Counters {
+        self.settings.counting.totals()
+    }
+
     /// Reads a payload that starts with its schema's id. For a new id, it waits for the registry.
     #[inline]
     pub fn deserialize(&self, payload: &[u8]) -> Result<T> {
-        self.with_reader(payload, F::read)
+        self.counted(|| self.with_reader(payload, F::read))
     }
 
     /// Reads a key or a value as it comes from Kafka: `None` for a tombstone, and with the id in the
@@ -122,7 +130,15 @@ impl<T, F: Reads<T>> Deserializer<T, F> {
         payload: Option<&[u8]>,
         header: Option<&[u8]>,
     ) -> Result<Option<T>> {
-        self.read_from(&self.stream, payload, header)
+        self.counted(|| self.read_from(&self.stream, payload, header))
+    }
+
+    /// Every call of a user's goes through this once. The result stays where it is made.
+    #[inline(always)]
+    pub(crate) fn counted<R>(&self, read: impl FnOnce() -> Result<R>) -> Result<R> {
+        let result = read();
+        self.settings.counting.look_at(&result);
+        result
     }
 
     #[inline]
@@ -135,8 +151,8 @@ impl<T, F: Reads<T>> Deserializer<T, F> {
         let Some(payload) = payload else { return Ok(None) };
         let message = self.settings.reading.framing.message(payload, header)?;
         match self.readers.settled((stream.number, message.id)) {
-            Some(reader) => message.read::<T, F>(reader),
-            None => message.read::<T, F>(&*self.load(stream, message.id)?),
+            Some(reader) => message.read::<T, F>(reader).map(Some),
+            None => message.read::<T, F>(&*self.load(stream, message.id)?).map(Some),
         }
     }
 
@@ -148,18 +164,18 @@ impl<T, F: Reads<T>> Deserializer<T, F> {
     ) -> Result<R> {
         let loaded;
         let (id, datum) = self.settings.reading.framing.split(payload)?;
-        let reader = match self.readers.settled((0, id)) {
-            Some(reader) => reader,
+        let planned = match self.readers.settled((0, id)) {
+            Some(planned) => planned,
             None => {
                 loaded = self.load(&self.stream, id)?;
                 &loaded
             }
         };
-        read(Result::as_ref(reader).map_err(Error::clone)?, datum)
+        read(for_one_message(planned)?, datum)
     }
 
     #[inline(never)]
-    fn load(&self, stream: &Stream, id: Id) -> Result<Arc<Result<F::Reader>>> {
+    fn load(&self, stream: &Stream, id: Id) -> Result<Arc<Planned<F::Reader>>> {
         let loaded = self.readers.get((stream.number, id), stream.plan::<T, F>(id));
         loaded.map_err(|error| stream.verdict(id, error))
     }
@@ -168,13 +184,9 @@ impl<T, F: Reads<T>> Deserializer<T, F> {
 impl<T: 'static, F: Reads<T> + 'static> Deserializer<T, F> {
     /// As [`Deserializer::deserialize`], without blocking.
     pub async fn deserialize_async(&self, payload: &[u8]) -> Result<T> {
-        let (id, datum) = self.settings.reading.framing.split(payload)?;
-        let read =
-            |reader: &Result<F::Reader>| F::read(reader.as_ref().map_err(Error::clone)?, datum);
-        match self.readers.settled((0, id)) {
-            Some(reader) => read(reader),
-            None => read(&*self.load_async(&self.stream, id).await?),
-        }
+        let message = self.settings.reading.framing.message(payload, None);
+        let read = async { self.read_message_async(&self.stream, message?).await }.await;
+        self.counted(|| read)
     }
 
     /// As [`Deserializer::deserialize_message`], without blocking.
@@ -183,7 +195,8 @@ impl<T: 'static, F: Reads<T> + 'static> Deserializer<T, F> {
         payload: Option<&[u8]>,
         header: Option<&[u8]>,
     ) -> Result<Option<T>> {
-        self.read_async_from(&self.stream, payload, header).await
+        let read = self.read_async_from(&self.stream, payload, header).await;
+        self.counted(|| read)
     }
 
     pub(crate) async fn read_async_from(
@@ -194,22 +207,24 @@ impl<T: 'static, F: Reads<T> + 'static> Deserializer<T, F> {
     ) -> Result<Option<T>> {
         let Some(payload) = payload else { return Ok(None) };
         let message = self.settings.reading.framing.message(payload, header)?;
-        match self.readers.settled((stream.number, message.id)) {
-            Some(reader) => message.read::<T, F>(reader),
-            None => message.read::<T, F>(&*self.load_async(stream, message.id).await?),
-        }
+        self.read_message_async(stream, message).await.map(Some)
     }
 
-    async fn load_async(&self, stream: &Arc<Stream>, id: Id) -> Result<Arc<Result<F::Reader>>> {
+    async fn read_message_async(&self, stream: &Arc<Stream>, message: Message<'_>) -> Result<T> {
+        let (id, key) = (message.id, (stream.number, message.id));
+        if let Some(planned) = self.readers.settled(key) {
+            return message.read::<T, F>(planned);
+        }
         let theirs = Arc::clone(stream);
-        let loaded = self
-            .readers
-            .get_async((stream.number, id), async move { theirs.plan::<T, F>(id).await });
-        loaded.await.map_err(|error| stream.verdict(id, error))
+        let loaded = self.readers.get_async(key, async move { theirs.plan::<T, F>(id).await });
+        message.read::<T, F>(&*loaded.await.map_err(|error| stream.verdict(id, error))?)
     }
 }
 
-impl<T: avro_wire::Avro> Deserializer<T, Avro> {
+impl<T> Deserializer<T, Avro>
+where
+    Avro: Reads<T>,
+{
     /// Reads [Apicurio's framing](Framing::Apicurio) or [your own](Framing::Custom), and no longer
     /// Confluent's.
     #[must_use]
@@ -218,30 +233,61 @@ impl<T: avro_wire::Avro> Deserializer<T, Avro> {
         Self::with(self.settings)
     }
 
+    fn with_schema(mut self, schema: &Schema) -> Self {
+        self.settings.reading.schema = Some(schema.clone());
+        Self::with(self.settings)
+    }
+}
+
+impl Deserializer<Datum> {
+    /// Resolves each message into `schema`, as it would into a Rust type.
+    #[must_use]
+    pub fn resolving(self, schema: &Schema) -> Self {
+        self.with_schema(schema)
+    }
+}
+
+impl Deserializer<WithWriter<Datum>> {
+    /// Resolves each message into `schema`, as it would into a Rust type.
+    #[must_use]
+    pub fn resolving(self, schema: &Schema) -> Self {
+        self.with_schema(schema)
+    }
+}
+
+impl<T: avro_wire::Avro> Deserializer<T, Avro> {
     /// As [`Deserializer::deserialize`], reusing the allocations of `value`. After an error, that is
     /// valid but unspecified.
     #[inline]
     pub fn deserialize_in_place(&self, value: &mut T, payload: &[u8]) -> Result<()> {
-        self.with_reader(payload, |reader, datum| reader.read_in_place(value, datum))
+        self.counted(|| {
+            self.with_reader(payload, |reader, datum| reader.read_in_place(value, datum))
+        })
     }
 
     /// As [`Deserializer::deserialize`], for a view that borrows from the payload. Top-level bytes
     /// have none: they are the payload after its prefix.
     #[inline]
     pub fn deserialize_ref<'a>(&self, payload: &'a [u8]) -> Result<T::View<'a>> {
-        self.with_reader(payload, |reader, datum| reader.read_ref(datum))
+        self.counted(|| self.with_reader(payload, |reader, datum| reader.read_ref(datum)))
     }
+}
+
+/// An id's reader, which counts the message that it is taken for.
+#[inline(always)]
+fn for_one_message<R>(planned: &Planned<R>) -> Result<&R> {
+    let (reader, tally) = planned.as_ref().map_err(Error::clone)?;
+    tally.count();
+    Ok(reader)
 }
 
 impl Message<'_> {
     #[inline]
-    fn read<T, F: Reads<T>>(&self, reader: &Result<F::Reader>) -> Result<Option<T>> {
-        let reader = reader.as_ref().map_err(Error::clone)?;
+    fn read<T, F: Reads<T>>(&self, planned: &Planned<F::Reader>) -> Result<T> {
         match self.locator {
-            [] => F::read(reader, self.datum),
-            locator => F::read_located(reader, locator, self.datum),
+            [] => F::read(for_one_message(planned)?, self.datum),
+            locator => F::read_located(for_one_message(planned)?, locator, self.datum),
         }
-        .map(Some)
     }
 }
 

@@ -8,6 +8,7 @@ use avro_contract::__private::{Access, Check, Outcome};
 use avro_registry::{AsyncSchemaSource, ErrorKind as Cause, Id, RawSchema, SubjectSchema, Version};
 use avro_wire::confluent::SchemaId;
 
+use crate::counters::{Counting, Tally};
 use crate::error::{Error, ErrorKind, Result};
 use crate::formats::sealed::Written;
 use crate::framing::{Framing, IdPlace, Part};
@@ -31,7 +32,7 @@ pub(crate) struct Labeller {
     pub policy: Policy,
     pub framing: Framing,
     pub ignored_rules: Vec<String>,
-    pub schemas: Arc<[Written]>,
+    pub counting: Arc<Counting>,
 }
 
 /// An id, as a message carries it.
@@ -39,6 +40,7 @@ pub(crate) struct Label {
     pub prefix: Vec<u8>,
     /// What goes into a header in its place, if the framing has one.
     pub in_header: Option<Vec<u8>>,
+    pub tally: Tally,
 }
 
 /// The room that a payload has for its prefix, until its id is known.
@@ -57,9 +59,18 @@ impl Label {
 }
 
 impl Labeller {
-    /// The label of the schema at this position.
-    pub async fn label(&self, position: usize) -> Result<Label> {
-        let Written { name, schema } = &self.schemas[position];
+    /// Asks the source for a schema's label.
+    pub async fn label(&self, written: Written) -> Result<Label> {
+        self.counting.miss();
+        let label = self.find_label(&written).await;
+        #[cfg(feature = "tracing")]
+        if let Err(error) = &label {
+            tracing::warn!(topic = &*self.topic, kind = ?error.kind(), %error, "a schema has no id");
+        }
+        label
+    }
+
+    async fn find_label(&self, Written { name, schema }: &Written) -> Result<Label> {
         let schema = schema.as_ref().map_err(|cause| refused(cause.clone()))?;
         if self.framing.apicurio_id().is_some() && schema.avro().is_none() {
             let message = "Apicurio's framing is written only for Avro";
@@ -90,7 +101,9 @@ impl Labeller {
             (Framing::IdInHeader | Framing::GuidInHeader, _) => Some(prefix.clone()),
             _ => None,
         };
-        Ok(Label { prefix, in_header })
+        #[cfg(feature = "tracing")]
+        tracing::info!(topic = &*self.topic, subject, %id, "found a schema's id");
+        Ok(Label { prefix, in_header, tally: self.counting.tally(id) })
     }
 
     async fn version(&self, subject: &str, id: Id) -> Result<Option<Version>> {

@@ -19,6 +19,7 @@
 //! ```
 
 mod cache;
+mod counters;
 mod deserializer;
 mod error;
 mod formats;
@@ -32,10 +33,12 @@ mod record;
 mod serializer;
 mod stream;
 mod unknown_ids;
+mod writer;
 
 pub use avro_registry as registry;
 pub use avro_registry::{Answer, AsyncSchemaSource, Id, SchemaSource};
 pub use avro_wire::confluent::SchemaId;
+pub use counters::Counters;
 pub use deserializer::Deserializer;
 pub use error::{Action, Error, ErrorKind};
 pub use formats::*;
@@ -44,3 +47,4 @@ pub use message::{Serialized, Strategy};
 #[cfg(feature = "rdkafka")]
 pub use record::Record;
 pub use serializer::Serializer;
+pub use writer::Writer;

@@ -35,6 +35,9 @@ impl Record {
     pub const ERROR_HEADER: &str = "avro.error";
     /// The header in which a dead letter carries its place, as `topic/partition/offset`.
     pub const ORIGIN_HEADER: &str = "avro.origin";
+    /// The header in which a dead letter carries its message's timestamp, if that has one, as the
+    /// digits of the milliseconds since 1970.
+    pub const TIMESTAMP_HEADER: &str = "avro.timestamp";
 
     /// A message with this value, for its serializer's topic.
     pub fn new(value: Serialized) -> Self {
@@ -43,22 +46,24 @@ impl Record {
         Self { topic: value.topic, key: None, value: value.payload, headers }
     }
 
-    /// A copy of a bad `message` for a dead-letter `topic`, with its error and its place as headers.
+    /// A copy of a bad `message` for a dead-letter `topic`, with its error, its place and its
+    /// timestamp as headers.
     pub fn dead_letter(topic: &str, message: &impl Message, error: &Error) -> Self {
-        let headers = headers_of(message)
-            .map(|header| (header.key.to_owned(), header.value.map(<[u8]>::to_vec)))
-            .collect();
-        Self {
+        let own = |header: Header<'_, &[u8]>| (header.key.to_owned(), header.value.map(Vec::from));
+        let (key, value) = (message.key().map(Vec::from), message.payload().map(Vec::from));
+        let origin = format!("{}/{}/{}", message.topic(), message.partition(), message.offset());
+        let letter = Self {
             topic: topic.into(),
-            key: message.key().map(<[u8]>::to_vec),
-            value: message.payload().map(<[u8]>::to_vec),
-            headers,
+            key,
+            value,
+            headers: headers_of(message).map(own).collect(),
         }
         .header(Self::ERROR_HEADER, error.to_string())
-        .header(
-            Self::ORIGIN_HEADER,
-            format!("{}/{}/{}", message.topic(), message.partition(), message.offset()),
-        )
+        .header(Self::ORIGIN_HEADER, origin);
+        match message.timestamp().to_millis() {
+            Some(millis) => letter.header(Self::TIMESTAMP_HEADER, millis.to_string()),
+            None => letter,
+        }
     }
 
     /// Sets a typed key.
@@ -153,18 +158,20 @@ impl<T: 'static, F: Reads<T> + 'static> Deserializer<T, F> {
     /// A received message's key or value; `None` if it has none.
     pub fn read(&self, message: &impl Message, part: Part) -> Result<Option<T>> {
         let framing = self.settings.reading.framing;
-        let [payload, header] = part_of(message, part, framing)?;
-        let read = self.read_from(&self.stream_of(message.topic(), part), payload, header);
-        read.map_err(|error| blame_framing(error, message, part, framing))
+        self.counted(|| {
+            let [payload, header] = part_of(message, part, framing)?;
+            let read = self.read_from(&self.stream_of(message.topic(), part), payload, header);
+            read.map_err(|error| blame_framing(error, message, part, framing))
+        })
     }
 
     /// As [`Deserializer::read`], without blocking.
     pub async fn read_async(&self, message: &impl Message, part: Part) -> Result<Option<T>> {
         let framing = self.settings.reading.framing;
-        let [payload, header] = part_of(message, part, framing)?;
+        let [payload, header] = self.counted(|| part_of(message, part, framing))?;
         let read =
             self.read_async_from(&self.stream_of(message.topic(), part), payload, header).await;
-        read.map_err(|error| blame_framing(error, message, part, framing))
+        self.counted(|| read.map_err(|error| blame_framing(error, message, part, framing)))
     }
 
     #[inline]

@@ -5,12 +5,13 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use avro_registry::AsyncSchemaSource;
-use avro_wire::__private::{remove_number, with_scratch};
+use avro_wire::__private::with_scratch;
 use avro_wire::Limits;
 
 use crate::cache::Cache;
+use crate::counters::Counters;
 use crate::error::Result;
-use crate::formats::sealed::{Dropped, Writes};
+use crate::formats::sealed::{Writes, Writing};
 use crate::labelling::{Label, Labeller, Policy, USUAL_PREFIX};
 use crate::{Avro, Framing, Part, SchemaId, Serialized, Strategy};
 
@@ -22,7 +23,6 @@ use crate::{Avro, Framing, Part, SchemaId, Serialized, Strategy};
 pub struct Serializer<T, F: Writes<T> = Avro> {
     state: Arc<F::State>,
     labeller: Labeller,
-    dropped: Dropped,
     limits: Limits,
     /// By the position of the schema.
     labels: Arc<Cache<usize, Label>>,
@@ -50,23 +50,19 @@ impl<T, F: Writes<T>> Serializer<T, F> {
             policy: Policy::LookUp,
             framing: Framing::Prefix,
             ignored_rules: Vec::new(),
-            schemas: Arc::new([]),
+            counting: Arc::default(),
         };
         Self::with(labeller, Limits::new())
     }
 
-    fn with(mut labeller: Labeller, limits: Limits) -> Self {
-        let (schemas, dropped) =
-            F::schemas(matches!(labeller.strategy, Strategy::Record | Strategy::TopicRecord));
-        labeller.schemas = schemas.into();
-        // Only Confluent's serializers send top-level bytes without their length.
-        let keeps_length = dropped == Dropped::Length && !labeller.framing.is_confluents();
-        let dropped = if keeps_length { Dropped::Nothing } else { dropped };
+    fn with(labeller: Labeller, limits: Limits) -> Self {
+        let labeller = Labeller { counting: Arc::default(), ..labeller };
+        let splits_unions = matches!(labeller.strategy, Strategy::Record | Strategy::TopicRecord);
+        let is_confluents = labeller.framing.is_confluents();
         Self {
-            state: Arc::new(F::state()),
+            state: Arc::new(F::state(Writing { splits_unions, is_confluents })),
             labels: Cache::new(usize::MAX, &*labeller.source),
             labeller,
-            dropped,
             limits,
             written: PhantomData,
         }
@@ -108,7 +104,12 @@ impl<T, F: Writes<T>> Serializer<T, F> {
     /// Encodes Avro under other limits.
     #[must_use]
     pub fn limits(self, limits: Limits) -> Self {
-        Self { limits, ..self }
+        Self::with(self.labeller, limits)
+    }
+
+    /// Its messages per id, its errors per kind, and how often it has asked the registry.
+    pub fn counters(&self) -> Counters {
+        self.labeller.counting.totals()
     }
 
     /// A payload that starts with its schema's id. The first call waits for the registry.
@@ -153,13 +154,9 @@ impl<T, F: Writes<T>> Serializer<T, F> {
     #[inline]
     fn write(&self, value: &T, out: &mut Vec<u8>) -> Result<usize> {
         SchemaId::Id(0).write(out);
-        let datum = out.len();
-        F::write(&self.state, value, out, &self.limits)?;
-        Ok(match self.dropped {
-            Dropped::Nothing => 0,
-            Dropped::Length => remove_number(out, datum).map(|_| 0)?,
-            Dropped::Branch => remove_number(out, datum)?,
-        })
+        let position = F::write(&self.state, value, out, &self.limits);
+        self.labeller.counting.look_at(&position);
+        position
     }
 
     fn unlabelled(&self, value: &T) -> Result<(Vec<u8>, usize)> {
@@ -170,23 +167,37 @@ impl<T, F: Writes<T>> Serializer<T, F> {
 
     #[inline]
     fn label<R>(&self, position: usize, apply: impl FnOnce(&Label) -> R) -> Result<R> {
-        match self.labels.settled(position) {
-            Some(label) => Ok(apply(label)),
+        let loaded;
+        let label = match self.labels.settled(position) {
+            Some(label) => label,
             None => {
-                self.labels.get(position, self.labeller.label(position)).map(|label| apply(&label))
+                loaded = self.load(position)?;
+                &loaded
             }
-        }
+        };
+        label.tally.count();
+        Ok(apply(label))
+    }
+
+    #[inline(never)]
+    fn load(&self, position: usize) -> Result<Arc<Label>> {
+        let label =
+            self.labels.get(position, self.labeller.label(F::written(&self.state, position)));
+        self.labeller.counting.look_at(&label);
+        label
     }
 
     async fn label_async<R>(&self, position: usize, apply: impl FnOnce(&Label) -> R) -> Result<R> {
-        if let Some(label) = self.labels.settled(position) {
-            return Ok(apply(label));
+        if self.labels.settled(position).is_none() {
+            let (labeller, written) = (self.labeller.clone(), F::written(&self.state, position));
+            let label =
+                self.labels.get_async(position, async move { labeller.label(written).await });
+            let label = label.await;
+            self.labeller.counting.look_at(&label);
+            label?;
         }
-        let labeller = self.labeller.clone();
-        self.labels
-            .get_async(position, async move { labeller.label(position).await })
-            .await
-            .map(|label| apply(&label))
+        // A serializer forgets no label.
+        self.label(position, apply)
     }
 
     fn message(&self, content: Option<(Vec<u8>, &Label)>) -> Serialized {

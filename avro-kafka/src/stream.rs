@@ -7,9 +7,11 @@ use std::time::{Duration, Instant};
 use avro_contract::__private::Access;
 use avro_registry::{AsyncSchemaSource, ErrorKind as Cause, Id, RawSchema};
 
+use crate::counters::{Counting, Tally};
 use crate::error::Result;
-use crate::formats::sealed::{Reading, Reads, Writer};
+use crate::formats::sealed::{Reading, Reads};
 use crate::unknown_ids::{Evidence, UnknownIds};
+use crate::writer::Writer;
 use crate::{Error, ErrorKind, Part, Strategy};
 
 /// How many subjects are looked at for one that belongs to a stream.
@@ -25,7 +27,11 @@ pub(crate) struct Settings {
     pub ignored_rules: Vec<String>,
     pub patience: Duration,
     pub capacity: usize,
+    pub counting: Arc<Counting>,
 }
+
+/// What is known for good of an id: its reader and its count, or why it can never be read.
+pub(crate) type Planned<R> = Result<(R, Tally)>;
 
 pub(crate) struct Stream {
     /// Which of a deserializer's streams it is.
@@ -55,18 +61,31 @@ impl Stream {
         })
     }
 
-    /// The reader for an id. The outer error may pass, and the inner one holds for good.
-    pub async fn plan<T, F: Reads<T>>(&self, id: Id) -> Result<Result<F::Reader>> {
-        self.try_plan::<T, F>(id).await.inspect_err(|error| {
+    /// Asks the registry about an id. An error here may pass.
+    pub async fn plan<T, F: Reads<T>>(&self, id: Id) -> Result<Planned<F::Reader>> {
+        self.settings.counting.miss();
+        let planned = self.try_plan::<T, F>(id).await.inspect_err(|error| {
             if error.kind() == ErrorKind::RegistryUnavailable {
                 locked(&self.unknown_ids).restart_clocks();
             }
-        })
+        });
+        #[cfg(feature = "tracing")]
+        {
+            let topic = self.settings.topic.as_ref().map(|(topic, _)| &**topic);
+            match &planned {
+                Ok(Ok(_)) => tracing::info!(topic, %id, "fetched a writer's schema"),
+                Ok(Err(error)) | Err(error) => {
+                    let (kind, action) = (error.kind(), error.action());
+                    tracing::warn!(topic, %id, ?kind, ?action, %error, "an id cannot be read");
+                }
+            }
+        }
+        Ok(planned?.map(|reader| (reader, self.settings.counting.tally(id))))
     }
 
     async fn try_plan<T, F: Reads<T>>(&self, id: Id) -> Result<Result<F::Reader>> {
         let writer = self.fetch::<T, F>(id).await?;
-        let planned = self.reader_of::<T, F>(&writer).await?.and_then(|reader| {
+        let planned = self.reader_of::<T, F>(id, &writer).await?.and_then(|reader| {
             writer.require_no_rule(Access::Read, &self.settings.ignored_rules)?;
             Ok(reader)
         });
@@ -82,13 +101,17 @@ impl Stream {
             .map_err(|error| Error::caused_by(error.kind(), format_args!("schema {id}: "), error)))
     }
 
-    /// As [`Stream::plan`], for a schema.
-    async fn reader_of<T, F: Reads<T>>(&self, raw: &RawSchema) -> Result<Result<F::Reader>> {
+    /// The outer error may pass, and the inner one holds for good.
+    async fn reader_of<T, F: Reads<T>>(
+        &self,
+        id: Id,
+        raw: &RawSchema,
+    ) -> Result<Result<F::Reader>> {
         let parsed = match self.settings.source.resolve(raw).await {
             Err(cause) if cause.kind() == Cause::Unavailable => return Err(cause.into()),
             parsed => parsed,
         };
-        match F::plan(&Writer { raw: raw.clone(), parsed }, self.settings.reading) {
+        match F::plan(&Writer::new(id, raw.clone(), parsed), &self.settings.reading) {
             Err(error) if error.is_retriable() => Err(error),
             planned => Ok(planned),
         }
@@ -176,7 +199,8 @@ impl Stream {
 
     async fn reader_of_latest<T, F: Reads<T>>(&self, subject: &str) -> Result<Option<F::Reader>> {
         match unless_refused(self.settings.source.latest_of(subject).await)? {
-            Some(latest) => Ok(self.reader_of::<T, F>(&latest).await?.ok()),
+            // This reader reads no message, so any id will do.
+            Some(latest) => Ok(self.reader_of::<T, F>(Id::Number(0), &latest).await?.ok()),
             None => Ok(None),
         }
     }

@@ -13,9 +13,10 @@ use jsonschema::error::ValidationErrorKind;
 use serde_json::Value;
 use serde_path_to_error::Segment;
 
-use super::sealed::{Dropped, Reading, Reads, Writer, Writes, Written, require_format};
+use super::sealed::{Reading, Reads, Writes, Writing, Written, require_format};
 use crate::error::Result;
 use crate::plain_json::{bad_json, without_data};
+use crate::writer::Writer;
 use crate::{Deserializer, Error, ErrorKind};
 
 /// The format of types with a JSON Schema, as in `Serializer<Order, JsonSchema>`.
@@ -77,22 +78,22 @@ fn letters(title: &str) -> String {
 impl<T: JsonSchemaType + Serialize> Writes<T> for JsonSchema {
     type State = Result<Own>;
 
-    fn state() -> Result<Own> {
+    fn state(_: Writing) -> Result<Own> {
         Own::new(T::SCHEMA)
     }
 
-    fn schemas(_: bool) -> (Vec<Written>, Dropped) {
+    fn written(_: &Result<Own>, _: usize) -> Written {
         let file =
             SchemaFile { name: T::TITLE.into(), text: T::SCHEMA.into(), ..Default::default() };
         let schema = SubjectSchema::from_files(Format::Json, vec![file]);
-        (vec![Written { name: Some(T::TITLE.into()), schema }], Dropped::Nothing)
+        Written { name: Some(T::TITLE.into()), schema }
     }
 
-    fn write(own: &Result<Own>, value: &T, out: &mut Vec<u8>, _: &Limits) -> Result<()> {
+    fn write(own: &Result<Own>, value: &T, out: &mut Vec<u8>, _: &Limits) -> Result<usize> {
         let json = serde_json::to_value(value).map_err(bad_json)?;
         match own.as_ref().map_err(Error::clone)?.objection(&json) {
             Some(objection) => Err(Error::new(ErrorKind::BadMessage, objection)),
-            None => serde_json::to_writer(out, value).map_err(bad_json),
+            None => serde_json::to_writer(out, value).map(|()| 0).map_err(bad_json),
         }
     }
 }
@@ -126,9 +127,9 @@ impl Reader {
 impl<T: JsonSchemaType + DeserializeOwned> Reads<T> for JsonSchema {
     type Reader = Reader;
 
-    fn plan(writer: &Writer, reading: Reading) -> Result<Reader> {
+    fn plan(writer: &Writer, reading: &Reading) -> Result<Reader> {
         require_format(writer, Format::Json)?;
-        let writer = &writer.raw;
+        let writer = writer.raw();
         let [theirs, ours] = [&writer.text, T::SCHEMA].map(serde_json::from_str::<Value>);
         Ok(Reader {
             own: reading.validates.then(|| Own::new(T::SCHEMA)).transpose()?,
@@ -177,7 +178,10 @@ fn path_of_mistake<T: JsonSchemaType + DeserializeOwned>(datum: &[u8]) -> String
     if path.is_empty() { path } else { format!("{}: ", path.strip_prefix('.').unwrap_or(&path)) }
 }
 
-impl<T: JsonSchemaType + DeserializeOwned> Deserializer<T, JsonSchema> {
+impl<T> Deserializer<T, JsonSchema>
+where
+    JsonSchema: Reads<T>,
+{
     /// Also validates each payload against the type's schema, which can ask more than the type does.
     #[must_use]
     pub fn validating(mut self) -> Self {

@@ -9,9 +9,10 @@ use avro_wire::Limits;
 use prost::Message;
 use prost::encoding::{decode_varint, encode_varint};
 
-use super::sealed::{Dropped, Reading, Reads, Writer, Writes, Written, require_format};
+use super::sealed::{Reading, Reads, Writes, Writing, Written, require_format};
 use crate::error::Result;
 use crate::framing::bad_header;
+use crate::writer::Writer;
 use crate::{Error, ErrorKind};
 
 /// The format of messages from `.proto` files, as in `Serializer<Order, Protobuf>`.
@@ -51,9 +52,9 @@ fn read_indexes(datum: &mut &[u8]) -> Option<Vec<usize>> {
 impl<T: ProtobufMessage + Message> Writes<T> for Protobuf {
     type State = ();
 
-    fn state() {}
+    fn state(_: Writing) {}
 
-    fn schemas(_: bool) -> (Vec<Written>, Dropped) {
+    fn written((): &(), _: usize) -> Written {
         let file = |file: &&ProtoFile| SchemaFile {
             name: file.name.into(),
             text: file.text.into(),
@@ -62,14 +63,14 @@ impl<T: ProtobufMessage + Message> Writes<T> for Protobuf {
         };
         let schema =
             SubjectSchema::from_files(Format::Protobuf, T::FILES.iter().map(file).collect());
-        (vec![Written { name: Some(T::FULL_NAME.into()), schema }], Dropped::Nothing)
+        Written { name: Some(T::FULL_NAME.into()), schema }
     }
 
     #[inline]
-    fn write((): &(), value: &T, out: &mut Vec<u8>, _: &Limits) -> Result<()> {
+    fn write((): &(), value: &T, out: &mut Vec<u8>, _: &Limits) -> Result<usize> {
         write_indexes(T::INDEXES, out);
         value.encode_raw(out);
-        Ok(())
+        Ok(0)
     }
 
     fn locator_length() -> usize {
@@ -90,9 +91,9 @@ type Validator = dyn Fn(&[u8]) -> bool + Send + Sync;
 impl<T: ProtobufMessage + Message + Default> Reads<T> for Protobuf {
     type Reader = Reader;
 
-    fn plan(writer: &Writer, _: Reading) -> Result<Reader> {
+    fn plan(writer: &Writer, _: &Reading) -> Result<Reader> {
         require_format(writer, Format::Protobuf)?;
-        let file = descriptor(&writer.raw.text).map_err(|cause| {
+        let file = descriptor(&writer.raw().text).map_err(|cause| {
             Error::caused_by(
                 ErrorKind::Unsupported,
                 "the writer's schema is neither proto2 nor proto3: ",
@@ -105,11 +106,8 @@ impl<T: ProtobufMessage + Message + Default> Reads<T> for Protobuf {
             .collect();
         let own = messages.iter().find(|(_, name)| name == T::FULL_NAME);
         let usual = own.map(|(indexes, _)| indexes_as_bytes(indexes));
-        let linked = writer
-            .parsed
-            .as_ref()
-            .ok()
-            .and_then(|schema| validator(&schema.files(), T::FULL_NAME).ok());
+        let linked =
+            writer.parsed().ok().and_then(|schema| validator(&schema.files(), T::FULL_NAME).ok());
         let is_sound = linked.map(|is_sound| Box::new(is_sound) as _);
         Ok(Reader { usual, messages, is_sound })
     }

@@ -1,45 +1,40 @@
 //! What a serializer and a deserializer ask of a format. The traits cannot be named outside this crate.
 
-use avro_registry::{Format, RawSchema, SubjectSchema};
-use avro_wire::Limits;
+use avro_registry::{Format, SubjectSchema};
+use avro_wire::{Limits, Schema};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::framing::{Framing, bad_header};
+use crate::writer::Writer;
 
 /// A schema that a serializer writes in.
+#[derive(Clone)]
 pub struct Written {
     /// The full name that the record strategies use.
     pub name: Option<String>,
     pub schema: Result<SubjectSchema, avro_registry::Error>,
 }
 
-/// The schema that a message's id stands for.
-pub struct Writer {
-    pub raw: RawSchema,
-    /// Not every format needs it to read a message.
-    pub parsed: Result<SubjectSchema, avro_registry::Error>,
-}
-
-/// A number that an Avro datum starts with, and that is not sent.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Dropped {
-    Nothing,
-    Length,
-    /// It says which of the schemas the datum is in.
-    Branch,
+/// What a serializer's settings mean for the bytes.
+#[derive(Clone, Copy)]
+pub struct Writing {
+    /// Whether each branch of a top-level union is written as its own type, under its own subject.
+    pub splits_unions: bool,
+    /// Only Confluent's serializers send top-level bytes without their length.
+    pub is_confluents: bool,
 }
 
 pub trait Writes<T> {
     /// What writing needs, made once per serializer.
     type State: Send + Sync;
 
-    fn state() -> Self::State;
+    fn state(writing: Writing) -> Self::State;
 
-    /// One schema; or if `each_type` has a subject of its own, one per branch of a union.
-    fn schemas(each_type: bool) -> (Vec<Written>, Dropped);
+    /// Appends what follows the id, and returns the position of the schema that it is in.
+    fn write(state: &Self::State, value: &T, out: &mut Vec<u8>, limits: &Limits) -> Result<usize>;
 
-    /// Appends what follows the id.
-    fn write(state: &Self::State, value: &T, out: &mut Vec<u8>, limits: &Limits) -> Result<()>;
+    /// The schema at a position that `write` has returned.
+    fn written(state: &Self::State, position: usize) -> Written;
 
     /// How many of those bytes say where the type is in its schema. They stay with the id.
     fn locator_length() -> usize {
@@ -48,8 +43,10 @@ pub trait Writes<T> {
 }
 
 /// A deserializer's settings.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Reading {
+    /// What values without a Rust type are resolved into.
+    pub schema: Option<Schema>,
     pub limits: Limits,
     pub framing: Framing,
     #[cfg(feature = "json-schema")]
@@ -60,7 +57,7 @@ pub trait Reads<T> {
     type Reader: Send + Sync + 'static;
 
     /// An error that is not retriable holds for every message of this writer's.
-    fn plan(writer: &Writer, reading: Reading) -> Result<Self::Reader>;
+    fn plan(writer: &Writer, reading: &Reading) -> Result<Self::Reader>;
 
     fn read(reader: &Self::Reader, datum: &[u8]) -> Result<T>;
 
@@ -78,7 +75,8 @@ pub trait Reads<T> {
     }
 }
 
-pub(super) fn require_format(Writer { raw: writer, .. }: &Writer, format: Format) -> Result<()> {
+pub(super) fn require_format(writer: &Writer, format: Format) -> Result<()> {
+    let writer = writer.raw();
     if writer.format == format {
         return Ok(());
     }

@@ -2,8 +2,10 @@
 
 mod blame;
 mod contracts;
+mod generic;
 mod load;
 mod messages;
+mod operations;
 mod sources;
 mod unknown_ids;
 

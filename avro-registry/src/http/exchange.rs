@@ -24,6 +24,13 @@ pub(super) fn escape(text: &str) -> String {
 #[derive(Clone)]
 pub(super) struct Failure(pub Error, pub Option<Duration>);
 
+impl Failure {
+    /// What went wrong, on one line.
+    pub fn cause(&self) -> &str {
+        &self.0.diagnostics()[0].message
+    }
+}
+
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         Self(error, None)
@@ -44,6 +51,8 @@ pub(super) async fn exchange(
         Error::new(kind, format!("{what}: {}", root_cause(&cause.without_url())))
     };
     let mut response = request.send().await.map_err(failed)?;
+    #[cfg(feature = "tracing")]
+    tracing::debug!(request = what, status = response.status().as_u16(), "a server answered");
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(failed)? {
         if body.len() + chunk.len() > LARGEST_REPLY {

@@ -81,6 +81,13 @@ impl Tokens {
         let (shared, http, grant) = (Arc::clone(&self.0), http.clone(), grant.clone());
         tokio::spawn(async move {
             let issued = request(&http, &grant).await;
+            #[cfg(feature = "tracing")]
+            match &issued {
+                Ok(_) => tracing::info!("renewed the OAuth token"),
+                Err(failure) => {
+                    tracing::warn!(cause = failure.cause(), "the OAuth token was not renewed")
+                }
+            }
             let mut state = shared.lock().unwrap_or_else(PoisonError::into_inner);
             state.renewal = None;
             if let Some(old) = &mut state.token {
@@ -107,9 +114,9 @@ async fn request(
     let asked_at = Instant::now();
     let reply = exchange(request, Some(&Authorization::basic(id, secret)?), &what).await;
     // The token server's 404 must not read as the registry's.
-    let reply = reply.map_err(|Failure(error, pause)| match error.kind() {
-        ErrorKind::Unavailable => Failure(error, pause),
-        _ => Error::new(ErrorKind::Unauthorized, error.diagnostics()[0].message.clone()).into(),
+    let reply = reply.map_err(|failure| match failure.0.kind() {
+        ErrorKind::Unavailable => failure,
+        _ => Error::new(ErrorKind::Unauthorized, failure.cause()).into(),
     })?;
     let token = reply["access_token"]
         .as_str()

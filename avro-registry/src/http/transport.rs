@@ -61,6 +61,12 @@ impl Transport {
                 let index = (first + failures.len()) % servers.len();
                 match self.attempt(&servers[index], &method, target, body).await {
                     Err(failure) if failure.0.kind() == ErrorKind::Unavailable => {
+                        #[cfg(feature = "tracing")]
+                        tracing::warn!(
+                            cause = failure.cause(),
+                            attempt = round + 1,
+                            "a registry is unavailable"
+                        );
                         failures.push(failure)
                     }
                     answer => {
@@ -70,10 +76,7 @@ impl Transport {
                 }
             }
             if round == self.config.retries {
-                let causes: Vec<_> = failures
-                    .iter()
-                    .map(|failure| failure.0.diagnostics()[0].message.as_str())
-                    .collect();
+                let causes = Vec::from_iter(failures.iter().map(Failure::cause));
                 let message = format!(
                     "the registry is unavailable after {} tries: {}",
                     round + 1,
@@ -84,8 +87,10 @@ impl Transport {
             }
             let longest = self.config.backoff.saturating_mul(1 << round.min(16)).min(LONGEST_PAUSE);
             let asked = failures.iter().filter_map(|failure| failure.1).min().unwrap_or_default();
-            tokio::time::sleep(longest.mul_f32(fastrand::f32()).max(asked.min(LONGEST_PAUSE)))
-                .await;
+            let pause = longest.mul_f32(fastrand::f32()).max(asked.min(LONGEST_PAUSE));
+            #[cfg(feature = "tracing")]
+            tracing::info!(?pause, "waiting to ask the registry again");
+            tokio::time::sleep(pause).await;
             round += 1;
         }
     }
