@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use avro_registry::{BlockingClient, ClientConfig, Level};
+use avro_wire::TimestampMillis;
 use avro_wire::container::Codec;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
@@ -85,6 +86,8 @@ pub enum Command {
     Encode(Encode),
     /// Turn Avro data into lines of JSON.
     Decode(Data),
+    /// Print made-up values of a schema as lines of JSON, which `encode` takes.
+    Sample(Sample),
     /// Write an avro.toml for this crate.
     Init {
         /// Schema files, and folders of them.
@@ -170,40 +173,68 @@ pub enum Framing {
     Container,
 }
 
+/// Which schema a command works with.
+#[derive(Args)]
+pub struct SchemaChoice {
+    /// A schema file or folder. It may be repeated.
+    #[arg(long = "schema", value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// The type among those schemas, if there are several.
+    #[arg(long, value_name = "FULL_NAME", requires = "paths")]
+    pub r#type: Option<String>,
+    /// Use the latest version of this subject.
+    #[arg(long, conflicts_with_all = ["paths", "id"])]
+    pub subject: Option<String>,
+    /// The schema's id. Without `--schema`, the registry is asked for it.
+    #[arg(long, value_parser = clap::value_parser!(u32).range(..=i64::from(i32::MAX)))]
+    pub id: Option<u32>,
+    /// The registry, in place of SCHEMA_REGISTRY_URL.
+    #[arg(long, value_name = "URL")]
+    pub registry: Option<Option<String>>,
+    #[command(flatten)]
+    pub limits: TextLimits,
+}
+
 /// Where data comes from, and what it looks like.
 #[derive(Args)]
 pub struct Data {
     /// The file to read; `-` is standard input.
     #[arg(default_value = "-")]
     pub input: PathBuf,
-    /// A schema file or folder. It may be repeated.
-    #[arg(long, value_name = "PATH")]
-    pub schema: Vec<PathBuf>,
-    /// The type among those schemas, if there are several.
-    #[arg(long, value_name = "FULL_NAME", requires = "schema")]
-    pub r#type: Option<String>,
-    /// Use the latest version of this subject.
-    #[arg(long, conflicts_with_all = ["schema", "id"])]
-    pub subject: Option<String>,
-    /// The schema's id. Without `--schema`, the registry is asked for it.
-    #[arg(long, value_parser = clap::value_parser!(u32).range(..=i64::from(i32::MAX)))]
-    pub id: Option<u32>,
+    #[command(flatten)]
+    pub schema: SchemaChoice,
     /// The default is `confluent` with an id or a subject, and `bare` with only a file.
     #[arg(long, value_enum)]
     pub framing: Option<Framing>,
     /// Use plain JSON, with ISO times and decimals as text, and not Avro's JSON encoding.
     #[arg(long)]
     pub plain: bool,
-    /// The registry, in place of SCHEMA_REGISTRY_URL.
-    #[arg(long, value_name = "URL")]
-    pub registry: Option<Option<String>>,
     /// Go on without this rule of the schema's data contract. It may be repeated.
     #[arg(long, value_name = "NAME")]
     pub ignore_rule: Vec<String>,
     #[command(flatten)]
-    pub text_limits: TextLimits,
-    #[command(flatten)]
     pub limits: ValueLimits,
+}
+
+#[derive(Args)]
+pub struct Sample {
+    #[command(flatten)]
+    pub schema: SchemaChoice,
+    /// How many values to print.
+    #[arg(long, short = 'n', default_value_t = 10)]
+    pub count: u64,
+    /// The same seed gives the same values.
+    #[arg(long, default_value_t = 0)]
+    pub seed: u64,
+    /// Print the values at the edges of each type, and not plausible ones.
+    #[arg(long)]
+    pub edges: bool,
+    /// The time that plausible times are shortly before, in place of the start of today.
+    #[arg(long, value_name = "TIMESTAMP")]
+    pub now: Option<TimestampMillis>,
+    /// Print plain JSON, with ISO times and decimals as text, and not Avro's JSON encoding.
+    #[arg(long)]
+    pub plain: bool,
 }
 
 #[derive(Args)]

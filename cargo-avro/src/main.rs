@@ -87,6 +87,7 @@ fn run(command: Command, output: &mut Output) -> Result<Report> {
             request.settle_registry()?;
             output.reserve(|| request.limits.run(|| data::decode(&request)))
         }
+        Command::Sample(request) => output.reserve(|| data::sample(&request)),
         Command::Init { schemas, limits } => init::init(&schemas, &limits.get(), output),
     }
 }

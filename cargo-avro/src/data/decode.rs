@@ -13,17 +13,17 @@ use avro_wire::json::Transcoder;
 use avro_wire::{ErrorKind, ToAvro, single_object};
 
 use super::padding::{self, Gap};
+use super::schema::{Named, no_schema};
 use super::stream::Stream;
 use super::{
-    Faults, Named, Out, Result, Stop, bad_data, no_schema, open, open_container, print_records,
-    to_stdout, transcoder,
+    Faults, Out, Result, Stop, bad_data, open, open_container, print_records, to_stdout, transcoder,
 };
 use crate::arguments::{Data, Framing};
 use crate::failure::failure;
 
 pub fn decode(data: &Data) -> crate::failure::Result<()> {
     to_stdout(|out, faults| {
-        let named = data.schema()?;
+        let named = data.schema.load()?;
         let mut input = Stream::new(open(&data.input)?);
         let framing = match data.framing {
             Some(framing) => framing,
@@ -61,7 +61,7 @@ fn implied_framing(data: &Data, named: Option<&Named>, input: &mut Stream) -> Re
         Some(named) if input.starts_with(&single_object::prefix(&named.schema))? => {
             Framing::SingleObject
         }
-        Some(Named { id: None, .. }) if data.registry.is_none() => {
+        Some(Named { id: None, .. }) if data.schema.registry.is_none() => {
             for (start, framing) in
                 OTHER_FRAMINGS.into_iter().chain([(&[0, 0][..], "Confluent's framing")])
             {
@@ -226,7 +226,7 @@ impl Messages<'_> {
     fn schema_of(&mut self, id: Option<SchemaId>) -> Result<Schema> {
         let (data, own) = (self.data, self.own.as_ref());
         let Some(id) = id else { return Ok(own.ok_or_else(no_schema)?.clone()) };
-        let named = data.id.map(SchemaId::Id);
+        let named = data.schema.id.map(SchemaId::Id);
         if id == SchemaId::Id(0) && named != Some(id) {
             let help = format!(
                 "{ZERO_ID_HINT}. After a padded message, it needs a newline to show where the \
@@ -236,8 +236,10 @@ impl Messages<'_> {
         }
         match own {
             Some(_) if named.is_some_and(|named| named != id) => Err(wrong_schema(&id.to_string())),
-            Some(own) if data.registry.is_none() && self.writers.is_empty() => Ok(own.clone()),
-            Some(_) if data.registry.is_none() => Err(failure(
+            Some(own) if data.schema.registry.is_none() && self.writers.is_empty() => {
+                Ok(own.clone())
+            }
+            Some(_) if data.schema.registry.is_none() => Err(failure(
                 "wrong-schema",
                 format!("a message has the {id}, so not all have the same schema as the first"),
                 "pass `--registry`, to look the ids up",
@@ -246,7 +248,7 @@ impl Messages<'_> {
             _ => {
                 let registry = match &mut self.registry {
                     Some(registry) => registry,
-                    unset => unset.insert(data.connect()?),
+                    unset => unset.insert(data.schema.connect()?),
                 };
                 Ok(data.registered(registry, id, Access::Read)?)
             }

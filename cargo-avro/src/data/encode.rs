@@ -8,19 +8,20 @@ use avro_wire::confluent::{self, SchemaId};
 use avro_wire::container::Options;
 use avro_wire::single_object;
 
+use super::schema::{Named, no_schema};
 use super::values::Values;
-use super::{Named, Stop, bad_data, no_schema, open, to_stdout, transcoder};
+use super::{Stop, bad_data, open, to_stdout, transcoder};
 use crate::arguments::{Encode, Framing};
 use crate::failure::failure;
 
 pub fn encode(request: &Encode) -> crate::failure::Result<()> {
     let data = &request.data;
-    let Named { schema, id, registered } = data.schema()?.ok_or_else(no_schema)?;
+    let Named { schema, id, registered } = data.schema.load()?.ok_or_else(no_schema)?;
     match (registered, id) {
         (Some(registered), _) => data.require_no_rule(&registered, Access::Write)?,
         (None, Some(id))
-            if data.registry.is_some()
-                && data.registered(&data.connect()?, SchemaId::Id(id), Access::Write)?
+            if data.schema.registry.is_some()
+                && data.registered(&data.schema.connect()?, SchemaId::Id(id), Access::Write)?
                     != schema =>
         {
             let message = format!(

@@ -1,8 +1,10 @@
-//! `cat`, `encode` and `decode`: Avro data to and from lines of JSON, over pipes.
+//! `cat`, `encode`, `decode` and `sample`: Avro data to and from lines of JSON, over pipes.
 
 mod decode;
 mod encode;
 mod padding;
+mod sample;
+mod schema;
 mod stream;
 mod values;
 
@@ -10,18 +12,14 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, StdoutLock, Write};
 use std::path::Path;
 
-use avro_contract::__private::Access;
-use avro_model::__private::guess;
-use avro_model::{Diagnostic, Json, Schema, SchemaSet};
-use avro_registry::{BlockingClient, RawSchema, Registry};
-use avro_wire::confluent::SchemaId;
+use avro_model::{Diagnostic, Json, Schema};
 use avro_wire::container::GenericReader;
 use avro_wire::json::Transcoder;
 pub use decode::decode;
 pub use encode::encode;
+pub use sample::sample;
 
-use crate::arguments::{Cat, Data, connect};
-use crate::failure::failure;
+use crate::arguments::Cat;
 use crate::limits::ValueLimits;
 
 /// Why a command stopped early.
@@ -154,91 +152,4 @@ fn print_records(
             Err(error) => faults.add(name, &error)?,
         }
     }
-}
-
-/// The schema that the arguments name.
-struct Named {
-    schema: Schema,
-    id: Option<u32>,
-    /// As the registry has it, if it is from there.
-    registered: Option<RawSchema>,
-}
-
-impl Data {
-    /// `--registry` takes an optional URL, and so also takes a file that follows it.
-    pub fn settle_registry(&mut self) -> crate::failure::Result<()> {
-        let Some(value) = &mut self.registry else { return Ok(()) };
-        let is_input = |value: &mut String| {
-            self.input == Path::new("-") && (value == "-" || Path::new(value).exists())
-        };
-        if let Some(file) = value.take_if(is_input) {
-            self.input = file.into();
-        }
-        // Input without a message would otherwise hide a wrong setting.
-        self.connect().map(drop)
-    }
-
-    fn connect(&self) -> crate::failure::Result<BlockingClient> {
-        connect(self.registry.clone().flatten().as_deref())
-    }
-
-    fn schema(&self) -> crate::failure::Result<Option<Named>> {
-        if !self.schema.is_empty() {
-            let schema = self.pick(&SchemaSet::load(&self.schema, &self.text_limits.get())?)?;
-            return Ok(Some(Named { schema, id: self.id, registered: None }));
-        }
-        let (raw, id, registry) = match (&self.subject, self.id) {
-            (None, None) => return Ok(None),
-            (Some(subject), _) => self.connect().and_then(|registry| {
-                registry.latest(subject).map(|latest| (latest.schema, latest.id, registry))
-            })?,
-            (None, Some(id)) => self
-                .connect()
-                .and_then(|registry| Ok((registry.schema_by_id(id, None)?, id, registry)))?,
-        };
-        Ok(Some(Named { schema: registry.parse(&raw)?, id: Some(id), registered: Some(raw) }))
-    }
-
-    /// The schema of an id, unless a rule stands in the way.
-    fn registered(
-        &self,
-        registry: &BlockingClient,
-        id: SchemaId,
-        access: Access,
-    ) -> crate::failure::Result<Schema> {
-        let raw = match id {
-            SchemaId::Id(id) => registry.schema_by_id(id, self.subject.as_deref())?,
-            SchemaId::Guid(guid) => registry.schema_by_guid(&guid.to_string())?,
-        };
-        self.require_no_rule(&raw, access)?;
-        registry.parse(&raw)
-    }
-
-    fn require_no_rule(&self, schema: &RawSchema, access: Access) -> crate::failure::Result<()> {
-        schema.require_no_rule(access, &self.ignore_rule).map_err(|refusal| {
-            let help = "use a client that runs it, or go on without it: `--ignore-rule NAME`";
-            refusal.diagnostics()[0].clone().help(help).into()
-        })
-    }
-
-    fn pick(&self, schemas: &SchemaSet) -> crate::failure::Result<Schema> {
-        let names = || schemas.graph().named_types().map(|(name, _)| name.full());
-        match (&self.r#type, schemas.roots()) {
-            (None, [root]) => Ok(schemas.schema(*root)),
-            (None, _) => {
-                let help = "pick one with `--type FULL_NAME`";
-                Err(failure("unknown-type", "the schemas have several types", help))
-            }
-            (Some(name), _) => schemas.get(name).ok_or_else(|| {
-                let qualified = names().find(|full| full.ends_with(&format!(".{name}")));
-                let help = guess(qualified.unwrap_or(name), names(), "use a full name");
-                failure("unknown-type", format!("the schemas have no type `{name}`"), help)
-            }),
-        }
-    }
-}
-
-fn no_schema() -> avro_registry::Error {
-    let help = "pass `--schema FILE`, `--subject SUBJECT` or `--id ID`";
-    failure("no-schema", "no schema is named", help)
 }

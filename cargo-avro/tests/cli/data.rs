@@ -364,3 +364,27 @@ fn with_a_registry_each_message_is_read_by_its_id_into_the_named_schema() {
         .online(&double.url, command)
         .expect(2, &[lines, "id 3 do not fit", "type-mismatch"]);
 }
+
+#[test]
+fn samples_are_seeded_and_encode_takes_them_in_both_kinds_of_json() {
+    let shop = Shop::new("");
+    shop.order(&[
+        r#"{"name": "total", "type": {"type": "bytes", "logicalType": "decimal", "precision": 40, "scale": 2}}"#,
+        r#"{"name": "at", "type": {"type": "long", "logicalType": "timestamp-millis"}}"#,
+        r#"{"name": "more", "type": {"type": "map", "values": ["null", "float", "string", "Order"]}}"#,
+    ]);
+    let sample = |options: &str| {
+        let command = format!("sample --schema schemas --now 2001-01-31T00:00:00Z{options}");
+        shop.run(&command).expect(0, &[]).output.clone()
+    };
+    for (kind, edges) in [("", ""), ("", " --edges"), (" --plain", ""), (" --plain", " --edges")] {
+        let lines = sample(&format!(" -n 100{kind}{edges}"));
+        assert_eq!(lines.lines().count(), 100);
+        shop.write("in.jsonl", &lines).encode(&format!("--schema schemas --codec null{kind}"));
+        assert_eq!(shop.run(&format!("cat out{kind}")).output, lines);
+    }
+    assert!(sample(" --plain").lines().all(|line| line.contains(r#""at":"2001-01-"#)));
+    assert_eq!(sample(" --seed 1"), sample(" --seed 1"));
+    assert_ne!(sample(" --seed 1"), sample(" --seed 2"));
+    shop.run("sample").expect(2, &["no-schema"]);
+}
