@@ -32,6 +32,10 @@ impl<T: Avro> Workload<T> {
         let (apache, fast) = peer_schemas(T::schema());
         Self { name, records, messages, apache, fast }
     }
+
+    pub fn untyped(&self) -> (&str, &avro_wire::Schema, &[Vec<u8>]) {
+        (self.name, T::schema(), &self.messages)
+    }
 }
 
 /// Without logical types, which the peers' own types do not need and which only cost them time.

@@ -2,8 +2,8 @@
 //! The method is in docs/performance.md.
 //!
 //! Arguments choose sections (`codec`, `derived`, `evolution`, `planning`, `contracts`, `kafka`,
-//! `containers`, `json`, `shapes`, and with its feature, `broker`). A path to an `.avsc` file adds
-//! that schema to `planning`.
+//! `containers`, `json`, `generic`, `shapes`, and with its feature, `broker`). A path to an `.avsc`
+//! file adds that schema to `planning` and `generic`.
 
 #[cfg(feature = "broker")]
 mod broker;
@@ -13,6 +13,7 @@ mod contracts;
 mod data;
 mod derived;
 mod evolution;
+mod generic;
 mod json;
 mod kafka;
 mod peers;
@@ -145,6 +146,17 @@ fn main() {
         json::run::<_, Logline<String>>(&logline);
         json::run::<_, Envelope<String>>(&cdc);
         json::run::<_, Telemetry<String>>(&telemetry);
+    }
+    if is_wanted("generic") {
+        let workloads = [
+            order.untyped(),
+            user.untyped(),
+            logline.untyped(),
+            cyrillic.untyped(),
+            cdc.untyped(),
+            telemetry.untyped(),
+        ];
+        generic::run(&workloads, &files);
     }
     if is_wanted("shapes") {
         shapes::run();

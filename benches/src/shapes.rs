@@ -2,6 +2,7 @@
 
 use avro_wire::BigDecimal;
 use avro_wire::bigdecimal::num_bigint::BigInt;
+use avro_wire::generic::Sampler;
 use avro_wire::prelude::*;
 use fastrand::Rng;
 use serde::de::DeserializeOwned;
@@ -13,9 +14,6 @@ use crate::codec::{Workload, checked, each};
 use crate::json::emptied;
 use crate::race::Race;
 use crate::{data, peers, table, written};
-
-#[path = "../../tests/generated/tests/behaviour/random.rs"]
-mod random;
 
 include!(concat!(env!("OUT_DIR"), "/wide.rs"));
 
@@ -92,9 +90,8 @@ pub fn run() {
 
 /// The peers go through the generated type's serde impls, if they can.
 fn race_random<T: Avro + Clone + Serialize + DeserializeOwned>(name: &'static str) {
-    let rng = &mut Rng::with_seed(1);
-    let values = (0..data::RECORDS).filter_map(|_| random::value(T::schema(), rng));
-    let records: Vec<_> = values.map(|bytes| T::from_avro(&bytes).unwrap()).collect();
+    let mut sampler = Sampler::new(T::schema(), 1);
+    let records: Vec<T> = (0..data::RECORDS).filter_map(|_| sampler.typed().ok()).collect();
     let json = T::schema().canonical_form();
     let peers_agree = json.parse().is_ok_and(|fast| {
         records.iter().map(|record| record.to_avro().unwrap()).all(|bytes| {
