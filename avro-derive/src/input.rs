@@ -19,6 +19,8 @@ pub struct Input {
     pub has_values: bool,
     /// Whether the derive implements `Debug`, in order to hide them.
     pub has_secrets: bool,
+    /// The properties that make a field a secret. Only the whole schema shows those of a field's type.
+    pub secret_marks: Vec<avro_model::__private::Mark>,
     /// A type for each field's `with`, to stand in its form, and what that type means.
     pub adapters: Vec<(Ident, Adapter)>,
 }

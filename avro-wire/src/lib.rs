@@ -83,7 +83,7 @@ pub mod __private {
     pub use crate::typed::describe::{Definitions, DerivedField, Describe, Head, annotate};
     pub use crate::typed::link::{generic_schema_of, schema_of};
     pub use crate::typed::planned::Planned;
-    pub use crate::typed::redacted::Redacted;
+    pub use crate::typed::redacted::{Redacted, unless_marked};
     pub use crate::typed::registrable::{JsonSchemaType, ProtoFile, ProtobufMessage};
     pub use crate::typed::serde_impls::enumeration::{deserialize_symbol, serialize_symbol};
     #[cfg(feature = "schemars")]

@@ -1,5 +1,6 @@
 //! `Debug` for a type with secrets. It looks like the standard derive's, and leaves out skipped fields.
 
+use avro_model::__private::Mark;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
@@ -11,17 +12,17 @@ use crate::input::{Branch, Fields, Input, Shape, Value};
 pub fn redacting(input: &Input) -> TokenStream {
     let arms = match &input.shape {
         Shape::Record(fields) | Shape::Newtype(fields) => {
-            vec![with_fields(quote!(Self), &input.ident, fields)]
+            vec![with_fields(input, None, quote!(Self), &input.ident, fields)]
         }
-        Shape::Union(variants) => Vec::from_iter(variants.iter().map(|variant| {
+        Shape::Union(variants) => Vec::from_iter(variants.iter().zip(0..).map(|(variant, branch)| {
             let (ident, name) = (&variant.ident, variant.ident.unraw().to_string());
             match &variant.content {
                 Branch::Null => quote!(Self::#ident => __f.write_str(#name)),
                 Branch::Value(value) => {
-                    let shown = shown(value, &format_ident!("__value"));
+                    let shown = shown(input, (Some(branch), None), value, &format_ident!("__value"));
                     quote!(Self::#ident(__value) => __f.debug_tuple(#name).field(#shown).finish())
                 }
-                Branch::Record(_, fields) => with_fields(quote!(Self::#ident), ident, fields),
+                Branch::Record(_, fields) => with_fields(input, Some(branch), quote!(Self::#ident), ident, fields),
             }
         })),
         Shape::Enum(_) | Shape::Adapted(_) => Vec::new(),
@@ -31,6 +32,13 @@ pub fn redacting(input: &Input) -> TokenStream {
         .generics
         .type_params_mut()
         .for_each(|each| each.bounds.push(parse_quote!(::core::fmt::Debug)));
+    if !input.secret_marks.is_empty() {
+        bounded
+            .generics
+            .make_where_clause()
+            .predicates
+            .push(parse_quote!(Self: ::avro_wire::AvroSchema));
+    }
     let header = bounded.header(Needs::Nothing, quote!(::core::fmt::Debug));
     quote! {
         #header {
@@ -41,15 +49,38 @@ pub fn redacting(input: &Input) -> TokenStream {
     }
 }
 
-fn shown(value: &Value, binding: &Ident) -> TokenStream {
-    if value.is_redacted { quote!(&__avro::Redacted) } else { quote!(&#binding) }
+/// `place` has the positions of the value's branch and of its field, where it is in one.
+fn shown(
+    input: &Input,
+    place: (Option<usize>, Option<usize>),
+    value: &Value,
+    binding: &Ident,
+) -> TokenStream {
+    if value.is_redacted {
+        return quote!(&__avro::Redacted);
+    } else if input.secret_marks.is_empty() {
+        return quote!(&#binding);
+    }
+    let marks = input.secret_marks.iter().map(|Mark(key, value)| quote!((#key, #value)));
+    let [branch, field] = [place.0, place.1].map(|position| match position {
+        Some(position) => quote!(::core::option::Option::Some(#position)),
+        None => quote!(::core::option::Option::None),
+    });
+    quote!(__avro::unless_marked::<Self>(&[#(#marks),*], #branch, #field, &#binding))
 }
 
-/// The arm for a struct or a variant.
-fn with_fields(path: TokenStream, ident: &Ident, fields: &Fields) -> TokenStream {
+/// The arm for a struct, or for the variant of this `branch`.
+fn with_fields(
+    input: &Input,
+    branch: Option<usize>,
+    path: TokenStream,
+    ident: &Ident,
+    fields: &Fields,
+) -> TokenStream {
+    let is_newtype = matches!(input.shape, Shape::Newtype(_));
     let binding = Vec::from_iter((0..fields.written.len()).map(|at| format_ident!("__field{at}")));
-    let each = fields.written.iter().zip(&binding).map(|(field, binding)| {
-        let shown = shown(&field.value, binding);
+    let each = fields.written.iter().zip(&binding).zip(0..).map(|((field, binding), at)| {
+        let shown = shown(input, (branch, (!is_newtype).then_some(at)), &field.value, binding);
         let Member::Named(name) = &field.member else { return quote!(__all.field(#shown);) };
         let name = name.unraw().to_string();
         quote!(__all.field(#name, #shown);)

@@ -256,6 +256,7 @@ impl Reader<'_> {
                 (fields, _) => {
                     let (name, namespace) = (casing.of_variant(&name), namespace.clone());
                     let head = members::head(&mut settings, attrs, ident, name, namespace);
+                    self.secrets.find(|mark| mark.is_among(&head.members));
                     let casing = Casing::take(&mut settings, "rename_all").or(field_casing);
                     let fields = self.fields(fields, casing, None);
                     (Branch::Record(of_type("record", head), fields), "a variant that is a record")

@@ -52,6 +52,7 @@ pub fn input(declaration: &DeriveInput) -> Result<Input> {
         _ => ident.unraw().to_string(),
     };
     let (ident, generics, adapters) = (ident.clone(), generics.clone(), reader.adapters);
+    let secret_marks = reader.secrets.marks();
     let has_secrets = reader.secrets.finish(&mistakes);
     mistakes.or(Input {
         ident,
@@ -62,6 +63,7 @@ pub fn input(declaration: &DeriveInput) -> Result<Input> {
         label,
         has_values,
         has_secrets,
+        secret_marks,
         adapters,
     })
 }

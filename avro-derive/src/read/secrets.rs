@@ -48,6 +48,10 @@ impl Secrets {
         is_secret
     }
 
+    pub fn marks(&self) -> Vec<Mark> {
+        self.marks.iter().map(|(mark, _)| mark.clone()).collect()
+    }
+
     /// Returns whether there are any. A misspelt mark would leave its fields in the clear.
     pub fn finish(self, mistakes: &Mistakes) -> bool {
         for (Mark(key, value), at) in &self.marks {

@@ -95,3 +95,37 @@ fn a_type_that_is_bound_to_a_file_takes_the_files_marks() {
     }
     assert_eq!(format!("{:?}", Home { street: "a".into() }), "Home { street: <redacted> }");
 }
+
+#[test]
+fn a_mark_on_a_fields_own_type_or_on_a_variant_hides_it_too() {
+    #[derive(AvroSchema, Debug)]
+    #[avro(property("confluent:tags" = ["PII"]))]
+    struct Email(String);
+    #[derive(AvroSchema, Debug)]
+    #[avro(property("confluent:tags" = ["PII"]))]
+    struct Address {
+        street: String,
+    }
+    #[derive(AvroSchema)]
+    #[avro(redact("confluent:tags" = "PII"))]
+    enum Contact {
+        #[avro(property("confluent:tags" = ["PII"]))]
+        Phone {
+            number: i64,
+        },
+        Letter {
+            to: Option<Address>,
+            pages: i32,
+        },
+        Mail(Email),
+    }
+    let contacts = [
+        Contact::Phone { number: 1 },
+        Contact::Letter { to: Some(Address { street: "a".into() }), pages: 2 },
+        Contact::Mail(Email("a@b".into())),
+    ];
+    assert_eq!(
+        format!("{contacts:?}"),
+        "[Phone { number: <redacted> }, Letter { to: <redacted>, pages: 2 }, Mail(<redacted>)]"
+    );
+}
