@@ -1,6 +1,6 @@
 //! Which branch of a union a value belongs to. The reader and the writer must agree on it.
 
-use avro_model::{Graph, Kind, Logical, Node, NodeId, Schema};
+use avro_model::{Graph, Kind, Logical, Node, NodeId, Schema, TimeUnit};
 
 use super::members::Members;
 use super::value::Value;
@@ -66,6 +66,17 @@ impl Sort {
         }
     }
 
+    /// What the branch of a logical type is called, unless it is a fixed.
+    pub fn underlying_name(self) -> Option<&'static str> {
+        let Self::Logical(logical) = self else { return None };
+        Some(match logical {
+            Logical::Date | Logical::Time(TimeUnit::Millis) => "int",
+            Logical::BigDecimal => "bytes",
+            Logical::Uuid => "string",
+            _ => "long",
+        })
+    }
+
     /// The specification's word.
     pub fn name(self) -> &'static str {
         match self {
@@ -113,10 +124,12 @@ impl Branches {
         self.sorts.iter().find(|(known, _)| *known == sort)?.1
     }
 
-    /// Whether the values of this branch do not show it. A record has its name.
+    /// Whether the values of this branch do not show it, or not its name. A record has its name.
     pub fn needs_name(&self, branch: &Node) -> bool {
         let sort = Sort::of_type(branch);
-        sort != Sort::Record && self.only(sort).is_none()
+        sort != Sort::Record
+            && self.null.is_none()
+            && (branch.named.is_some() || self.only(sort).is_none())
     }
 
     /// The branch of a value that shows it, as each does that was read. `names` are the branches'.
@@ -141,7 +154,8 @@ pub(super) fn by_loose_name(name: &str, names: &Members) -> Option<usize> {
     names.position(name).or(alike.next().filter(|_| alike.next().is_none()).map(|it| it.0))
 }
 
-/// The branch of a value that does not show it: the only one that it `fits`, or the first number.
+/// The branch of a value that does not show it: the only one that it `fits`. A whole number
+/// prefers int and long, and of several floating-point types, which all hold it exactly, the first does.
 #[cold]
 pub(super) fn by_fit(
     value: &Value<'_>,
@@ -164,15 +178,13 @@ pub(super) fn by_fit(
     }
     let branches = graph[union.root()].branches().iter().enumerate();
     let fitting = Vec::from_iter(branches.filter(|(_, branch)| fits(**branch)));
-    let is_number = |(_, branch): &(usize, &NodeId)| {
-        matches!(
-            Sort::of_type(&graph[**branch]),
-            Sort::Int | Sort::Long | Sort::Float | Sort::Double
-        )
-    };
-    match (&fitting[..], fitting.iter().find(|each| is_number(each))) {
-        ([], _) => Err(unfit(&format!("and this {} fits none", sort.name()))),
-        ([(position, _)], _) | (_, Some((position, _))) => Ok(*position),
+    let sorts = Vec::from_iter(fitting.iter().map(|(_, branch)| Sort::of_type(&graph[**branch])));
+    let whole = sorts.iter().position(|sort| matches!(sort, Sort::Int | Sort::Long));
+    let are_floats = sorts.iter().all(|sort| matches!(sort, Sort::Float | Sort::Double));
+    match (fitting.len(), whole) {
+        (0, _) => Err(unfit(&format!("and this {} fits none", sort.name()))),
+        (_, Some(whole)) => Ok(fitting[whole].0),
+        (count, _) if count == 1 || are_floats => Ok(fitting[0].0),
         _ => Err(unfit(&format!("and this {} fits several: use `Value::branch`", sort.name()))),
     }
 }

@@ -63,7 +63,7 @@ pub(super) fn write(
             if matches!(step, Step::Double) {
                 encoder.fixed(number.to_le_bytes())
             } else {
-                encoder.fixed(float(number)?.to_le_bytes())
+                encoder.fixed(float(number, value.as_i64().is_some())?.to_le_bytes())
             }
         }
         (&Step::Bytes(size, Some(logical)), _) => match (logical, value) {
@@ -114,10 +114,10 @@ fn count(time: Option<Logical>, value: &Value<'_>) -> Option<i64> {
 }
 
 /// The float that is this number, or that is spelled as it is: `0.1` is meant for either type.
-fn float(number: f64) -> Result<f32> {
+fn float(number: f64, is_whole: bool) -> Result<f32> {
     let float = number as f32;
     let is_same = f64::from(float) == number || number.is_nan();
-    if is_same || float.to_string().parse() == Ok(number) {
+    if is_same || (!is_whole && float.to_string().parse() == Ok(number)) {
         Ok(float)
     } else {
         Err(inexact("a float", number))

@@ -68,10 +68,18 @@ impl Serialize for Value<'_> {
     }
 }
 
-/// serde's own messages quote the value.
+/// serde's own messages quote the value, and so may any type's.
 impl de::Error for Error {
     fn custom<T: Display>(message: T) -> Self {
-        ser::Error::custom(message)
+        Self::out_of_range(format_args!("the Rust type refuses the value")).found(message)
+    }
+
+    fn missing_field(name: &'static str) -> Self {
+        Self::malformed(format_args!("the Rust type needs a field `{name}`"))
+    }
+
+    fn invalid_length(given: usize, expected: &dyn Expected) -> Self {
+        Self::malformed(format_args!("expected {expected}, not {given} items"))
     }
 
     fn invalid_type(given: Unexpected<'_>, expected: &dyn Expected) -> Self {
@@ -195,7 +203,10 @@ impl<'v> Deserializer<'v> for Given<'v> {
                 .find(|variant| **variant == name)
                 .or_else(|| variants.iter().find(is_alike))
         };
-        let branch = [own, simple, Some(sort.name())].into_iter().flatten().find_map(called);
+        let branch = [own, simple, Some(sort.name()), sort.underlying_name()]
+            .into_iter()
+            .flatten()
+            .find_map(called);
         match (branch, value.as_str()) {
             (_, Some(symbol)) if branch.is_none() || (own.is_none() && sort == Sort::Enum) => {
                 visitor.visit_enum(BorrowedStrDeserializer::new(symbol))

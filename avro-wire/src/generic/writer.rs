@@ -12,7 +12,7 @@ use super::members::{Members, per_node};
 use super::scalars::{self, unfit};
 use super::source::{self, Fields, Source};
 use super::value::Value;
-use crate::primitives::{Encoder, Limits, Result, with_scratch};
+use crate::primitives::{Encoder, Error, Limits, Result, with_scratch};
 
 /// Writes values of one schema. Make it once, and share it between threads. Cloning is cheap.
 ///
@@ -185,19 +185,58 @@ impl<'v> Cursor<'v> {
 
     #[inline(never)]
     fn unshown_branch(&mut self, union: NodeId, shown: Option<usize>) -> Result<usize> {
-        let (graph, names) = (self.schema().graph(), &self.prepared.members[union.index()]);
-        // In serde's formats, a tag is an object's only key. A nullable type has none.
-        if let Value::Map(entries) = self.next
-            && let [(tag, value)] = &entries[..]
-            && self.is_from_serde
-            && graph.nullable(union).is_none()
-            && let Some(position) = by_loose_name(tag, names)
+        let names = &self.prepared.members[union.index()];
+        if self.is_from_serde
+            && let Some((position, value)) = self.tagged(union)?
         {
             self.next = value;
             return Ok(position);
         }
         let fitting = || by_fit(self.next, &self.schema().at(union), names, |id| self.fits(id));
         shown.map_or_else(fitting, Ok)
+    }
+
+    /// The branch that a value from serde names, and what that branch holds.
+    fn tagged(&self, union: NodeId) -> Result<Option<(usize, &'v Value<'v>)>> {
+        static NO_FIELDS: Value<'_> = Value::Map(Vec::new());
+        let (graph, names) = (self.schema().graph(), &self.prepared.members[union.index()]);
+        let branches = graph[union].branches();
+        let fits_a = |is_wanted: fn(&Kind) -> bool| {
+            branches.iter().any(|id| is_wanted(&graph[*id].kind) && self.fits(*id))
+        };
+        match self.next {
+            // A variant without data.
+            Value::Enum(name) if !fits_a(|kind| matches!(kind, Kind::Enum { .. })) => {
+                let position = by_loose_name(name, names);
+                Ok(position.and_then(|position| match &graph[branches[position]].kind {
+                    Kind::Null => Some((position, &Value::Null)),
+                    Kind::Record { .. } => Some((position, &NO_FIELDS)),
+                    _ => None,
+                }))
+            }
+            // In serde's formats, a tag is an object's only key. A nullable type has none.
+            Value::Map(entries) if graph.nullable(union).is_none() => {
+                let tag = if let [(tag, value)] = &entries[..] {
+                    names.position(tag).zip(Some(value))
+                } else {
+                    None
+                };
+                // Were a map taken without a tag, its data would decide whether it has one.
+                let is_unclear = match tag {
+                    Some(_) => fits_a(|kind| matches!(kind, Kind::Record { .. })),
+                    None => names.position("map").is_some(),
+                };
+                if is_unclear {
+                    let remedy = "put it in an enum's variant that is called like its branch";
+                    return Err(Error::malformed(format_args!(
+                        "a map does not show which of {} it is: {remedy}",
+                        names.list()
+                    )));
+                }
+                Ok(tag)
+            }
+            _ => Ok(None),
+        }
     }
 
     /// Whether the next value can be of a type. Its parts are not looked at.

@@ -18,7 +18,8 @@ use crate::primitives::logical::time::*;
 /// Any Avro value. Its text and its bytes may be borrowed from the input, which lives for `'a`.
 ///
 /// The value of a union is simply that of its branch, so a nullable string is `Null` or `String`.
-/// Only where two branches have values of one variant is it wrapped in a [`Value::Branch`].
+/// In other unions, a value whose variant does not show the branch's name is wrapped in a
+/// [`Value::Branch`], as an enum's and a fixed's are.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 #[allow(missing_docs)]

@@ -103,6 +103,7 @@ fn a_value_of_another_type_is_taken_only_if_it_is_exact() {
         (r#""double""#, ((1_i64 << 53) + 1).into()),
         (r#""double""#, i64::MAX.into()),
         (r#""float""#, 16_777_217.into()),
+        (r#""float""#, 123_456_790.into()),
         (r#""float""#, 1e300.into()),
         (r#""bytes""#, "YQ==".into()),
         (r#"{"type": "string", "logicalType": "uuid"}"#, "a".into()),
@@ -143,6 +144,14 @@ fn a_value_keeps_its_branch_where_its_variant_does_not_show_it() {
     ] {
         assert!(writer.to_avro(&value).unwrap_err().to_string().contains(cause), "{value:?}");
     }
+}
+
+#[test]
+fn a_whole_number_prefers_a_whole_branch_and_does_not_guess_between_others() {
+    assert_eq!(write(r#"["double", "int"]"#, 5_i64), Ok(hex("02 0a")));
+    assert_eq!(write(r#"["float", "long"]"#, 5), Ok(hex("02 0a")));
+    let error = write(&format!(r#"["double", {MONEY}]"#), 7).unwrap_err();
+    assert!(error.to_string().contains("fits several"), "{error}");
 }
 
 #[test]

@@ -122,3 +122,45 @@ fn every_generated_type_has_the_same_value_by_serde_and_by_its_bytes() {
     }
     assert!(generated::each_type!(visit).into_iter().sum::<usize>() > 1000);
 }
+
+#[test]
+fn a_variant_goes_to_the_branch_of_its_name_and_back() {
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    enum Pay {
+        Null,
+        Cash,
+        String(String),
+        Bytes(Decimal),
+        State(State),
+        Map(HashMap<String, String>),
+    }
+    let schema = Schema::parse(
+        r#"["null", {"type": "record", "name": "Cash", "fields": []}, "string",
+            {"type": "bytes", "logicalType": "decimal", "precision": 4, "scale": 2},
+            {"type": "enum", "name": "State", "symbols": ["OPEN", "PAID"]}, {"type": "map", "values": "string"}]"#,
+    )
+    .unwrap();
+    let map = || HashMap::from([("string".into(), "a".into())]);
+    for (pay, bytes) in [
+        (Pay::Null, "00"),
+        (Pay::Cash, "02"),
+        (Pay::String("a".into()), "04 02 61"),
+        (Pay::Bytes(Decimal::new(1, 2)), "06 02 01"),
+        (Pay::State(State::Paid), "08 02"),
+        (Pay::Map(map()), "0a 02 0c 73 74 72 69 6e 67 02 61 00"),
+    ] {
+        let value = Value::from_serde(&pay, &schema).unwrap();
+        assert_eq!(DatumWriter::new(&schema).to_avro(&value), Ok(hex(bytes)));
+        assert_eq!(value.to_serde::<Pay>(), Ok(pay));
+    }
+    let error = Value::from_serde(&json!({"String": "a"}), &schema).unwrap_err();
+    assert!(error.to_string().contains("a map does not show"), "{error}");
+}
+
+#[test]
+fn a_types_own_complaint_stays_out_of_the_error() {
+    let error = Value::from("secret").to_serde::<std::num::NonZeroU8>().unwrap_err();
+    assert!(!error.to_string().contains("secret"), "{error}");
+    let error = Value::from("secret").to_serde::<Decimal>().unwrap_err();
+    assert!(!error.to_string().contains("secret"), "{error}");
+}
