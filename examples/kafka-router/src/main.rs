@@ -29,7 +29,13 @@ const OTHER: &str = "other";
 struct Router {
     field: String,
     events: Deserializer<Datum>,
-    routes: HashMap<String, Serializer<Datum>>,
+    routes: HashMap<String, Route>,
+}
+
+/// Each named type has a subject of its own. A union of events has no name, and takes the topic's.
+struct Route {
+    named: Serializer<Datum>,
+    unnamed: Serializer<Datum>,
 }
 
 impl Router {
@@ -40,8 +46,10 @@ impl Router {
             .as_ref()
             .and_then(|event| self.field.split('.').try_fold(&event.value, Value::get));
         let route = found.and_then(Value::as_str).and_then(|name| self.routes.get(name));
-        let mut record =
-            Record::new(route.unwrap_or(&self.routes[OTHER]).serialize_message(event.as_ref())?);
+        let Route { named, unnamed } = route.unwrap_or(&self.routes[OTHER]);
+        let has_name = event.as_ref().is_some_and(|event| event.schema.name().is_some());
+        let serializer = if has_name { named } else { unnamed };
+        let mut record = Record::new(serializer.serialize_message(event.as_ref())?);
         if let Some(key) = message.key() {
             record = record.raw_key(key);
         }
@@ -60,8 +68,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
     let registry = Arc::new(BlockingClient::new(ClientConfig::from_env()?.ok_or(USAGE)?)?);
     let routes = routes.iter().map(String::as_str).chain([OTHER]).map(|route| {
-        let serializer = Serializer::for_values(Arc::clone(&registry), &format!("{topic}.{route}"));
-        (route.to_owned(), serializer.strategy(Strategy::TopicRecord).auto_register())
+        let serializer = || {
+            Serializer::for_values(Arc::clone(&registry), &format!("{topic}.{route}"))
+                .auto_register()
+        };
+        (
+            route.to_owned(),
+            Route { named: serializer().strategy(Strategy::TopicRecord), unnamed: serializer() },
+        )
     });
     let router = Router {
         field: field.clone(),

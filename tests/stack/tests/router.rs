@@ -53,6 +53,15 @@ fn every_event_reaches_the_topic_of_its_field_unchanged() {
             .header("trace", "t")
     }));
 
+    let sampler = &mut samplers[0];
+    let union = Schema::parse(&format!(r#"["string", {}]"#, sampler.schema().to_json())).unwrap();
+    let events = [events, vec![Datum { schema: union, value: sampler.value().unwrap() }]].concat();
+    let writer =
+        Serializer::<Datum>::for_values(Arc::clone(&registry), &topic.name).auto_register();
+    topic.send([Record::new(writer.serialize_message(events.last()).unwrap())
+        .raw_key("k")
+        .header("trace", "t")]);
+
     let mut router = Command::new(setting("STACK_ROUTER"));
     router.args([&topic.name, "address.country", "DE", "US"]);
     router.env("KAFKA_BROKERS", setting("STACK_BROKERS")).env("SCHEMA_REGISTRY_URL", &url);
