@@ -38,6 +38,9 @@ impl Meaning {
     /// `field` is the one that holds the type, directly or in a union, an array or a map.
     pub fn of(node: &Node, field: Option<&Field>) -> Self {
         let holders = [&node.properties[..], field.map_or(&[], |field| &field.properties)];
+        if holders.iter().all(|properties| properties.is_empty()) {
+            return Self::default();
+        }
         let is_scalar = !matches!(
             node.kind,
             Kind::Null

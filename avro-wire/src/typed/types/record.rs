@@ -64,15 +64,16 @@ impl FieldReading for InOrder<'_> {
         name: &'static str,
         decoder: &mut Decoder<'a>,
     ) -> Result<()> {
-        ByStep(self.0, &self.1[position], name).read::<T, F>(value, decoder)
+        ByStep(self.0, &self.1[position], |_| name).read::<T, F>(value, decoder)
     }
 }
 
 /// Reads one field as the plan says. What is not plain is compiled once per type, not per field.
 #[derive(Clone, Copy)]
-struct ByStep<'p>(Planned<'p>, &'p FieldStep, &'static str);
+struct ByStep<'p, Name>(Planned<'p>, &'p FieldStep, Name);
 
-impl Reading for ByStep<'_> {
+/// The name at a position is looked up only for an error.
+impl<Name: Copy + Fn(usize) -> &'static str> Reading for ByStep<'_, Name> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read<'a, T: Decode<'a, F>, F>(self, value: &mut T, decoder: &mut Decoder<'a>) -> Result<()> {
         let Self(planned, field, name) = self;
@@ -91,7 +92,7 @@ impl Reading for ByStep<'_> {
             }
             value.read_avro(decoder)
         };
-        result.map_err(|error| error.in_field(name))
+        result.map_err(|error| error.in_field(name(field.position)))
     }
 }
 
@@ -210,7 +211,7 @@ fn read_reordered<'a, R: Record<'a>>(
         record.read_field_at(
             field.position,
             decoder,
-            ByStep(planned, field, R::FIELDS[field.position]),
+            ByStep(planned, field, |position| R::FIELDS[position]),
         )?;
     }
     Ok(())
