@@ -115,7 +115,7 @@ impl<K: Key, V: Send + Sync + 'static> Cache<K, V> {
     }
 
     /// The quick way to a value, which does not find all that are cached.
-    #[inline]
+    #[inline(always)]
     pub fn settled(&self, key: K) -> Option<&Arc<V>> {
         self.slots(key)
             .map_while(OnceLock::get)

@@ -149,6 +149,9 @@ impl<T, F: Reads<T>> Deserializer<T, F> {
         header: Option<&[u8]>,
     ) -> Result<Option<T>> {
         let Some(payload) = payload else { return Ok(None) };
+        if let Some((planned, datum)) = self.usual(stream, payload).filter(|_| header.is_none()) {
+            return F::read(for_one_message(planned)?, datum).map(Some);
+        }
         let message = self.settings.reading.framing.message(payload, header)?;
         match self.readers.settled((stream.number, message.id)) {
             Some(reader) => message.read::<T, F>(reader).map(Some),
@@ -163,15 +166,37 @@ impl<T, F: Reads<T>> Deserializer<T, F> {
         read: impl FnOnce(&F::Reader, &'p [u8]) -> Result<R>,
     ) -> Result<R> {
         let loaded;
-        let (id, datum) = self.settings.reading.framing.split(payload)?;
-        let planned = match self.readers.settled((0, id)) {
-            Some(planned) => planned,
+        let (planned, datum) = match self.usual(&self.stream, payload) {
+            Some(usual) => usual,
             None => {
-                loaded = self.load(&self.stream, id)?;
-                &loaded
+                let (id, datum) = self.settings.reading.framing.split(payload)?;
+                match self.readers.settled((0, id)) {
+                    Some(planned) => (&**planned, datum),
+                    None => {
+                        loaded = self.load(&self.stream, id)?;
+                        (&*loaded, datum)
+                    }
+                }
             }
         };
         read(for_one_message(planned)?, datum)
+    }
+
+    /// The reader and the datum of a known number in Confluent's prefix. Unlike any [`Id`], a number
+    /// stays in a register.
+    #[inline(always)]
+    fn usual<'p>(
+        &self,
+        stream: &Stream,
+        payload: &'p [u8],
+    ) -> Option<(&Planned<F::Reader>, &'p [u8])> {
+        let ([0, number @ ..], datum) = payload.split_first_chunk::<5>()? else { return None };
+        let key = (stream.number, Id::Number(u32::from_be_bytes(*number)));
+        self.settings
+            .reading
+            .framing
+            .is_confluents()
+            .then(|| Some((&**self.readers.settled(key)?, datum)))?
     }
 
     #[inline(never)]

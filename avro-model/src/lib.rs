@@ -23,6 +23,7 @@ mod graph;
 mod idl;
 mod json;
 mod logical;
+mod marks;
 mod meaning;
 mod name;
 mod outline;
@@ -58,6 +59,7 @@ pub mod __private {
     };
     pub use crate::fingerprint::crc64_avro;
     pub use crate::fixpoint::{Holds, Solution, finite_values, solve};
+    pub use crate::marks::{Mark, holds};
     pub use crate::outline::{Outline, Outlines};
     pub use crate::resolution::*;
     #[cfg(feature = "rust")]

@@ -30,7 +30,7 @@ impl Value<'_> {
     /// The value of a generated or derived type.
     pub fn from_typed<T: AvroSchema + ToAvro>(typed: &T) -> Result<Value<'static>> {
         let bytes = typed.to_avro()?;
-        with_codec(T::schema(), |reader, _| reader.read(&bytes).map(Value::into_owned))
+        with_codec(T::schema(), |reader, _| reader.read_owned(&bytes))
     }
 
     /// The value as a generated or derived type, whose schema it must [fit](DatumWriter).

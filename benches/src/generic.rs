@@ -3,7 +3,7 @@
 use apache_avro::reader::datum::GenericDatumReader;
 use apache_avro::writer::datum::GenericDatumWriter;
 use avro_wire::Schema;
-use avro_wire::generic::{DatumReader, DatumWriter, Sampler, Value};
+use avro_wire::generic::{DatumReader, DatumWriter, Sampler};
 
 use crate::codec::{checked, each};
 use crate::json::emptied;
@@ -12,7 +12,7 @@ use crate::{data, table};
 
 /// Each workload is a name, a schema and its messages. Each of `files` adds one of sample values.
 pub fn run(workloads: &[(&str, &Schema, &[Vec<u8>])], files: &[String]) {
-    table("Workload | Read | Read and own | Write | Write by names | Sample, ns");
+    table("Workload | Read | Read owned | Write | Write by names | Sample, ns");
     let rows = Vec::from_iter(
         workloads.iter().map(|(name, schema, messages)| race(name, schema, messages)),
     );
@@ -30,7 +30,7 @@ pub fn run(workloads: &[(&str, &Schema, &[Vec<u8>])], files: &[String]) {
     }
 }
 
-const JOBS: [&str; 4] = ["read", "read and own", "write", "write by names"];
+const JOBS: [&str; 4] = ["read", "read owned", "write", "write by names"];
 
 /// The peer gets the schema without logical types, and does not validate before it writes.
 fn race(name: &str, schema: &Schema, messages: &[Vec<u8>]) -> [f64; 4] {
@@ -52,9 +52,7 @@ fn race(name: &str, schema: &Schema, messages: &[Vec<u8>]) -> [f64; 4] {
     let mut sampler = Sampler::new(schema, 1);
     let mut race = Race::default();
     each(&mut race, "read", messages, |bytes| checked(reader.read(bytes)));
-    each(&mut race, "read and own", messages, |bytes| {
-        checked(reader.read(bytes).map(Value::into_owned))
-    });
+    each(&mut race, "read owned", messages, |bytes| checked(reader.read_owned(bytes)));
     each(&mut race, "peer read", messages, |bytes| {
         checked(their_reader.read_value(&mut &bytes[..]))
     });

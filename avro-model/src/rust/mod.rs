@@ -3,10 +3,8 @@
 
 mod forms;
 mod mapping;
-mod marks;
 mod names;
 
 pub use forms::{FORMS, Form};
 pub use mapping::{LARGEST_BYTE_ARRAY, Scalar, expectation};
-pub use marks::{Mark, holds};
 pub use names::{Case, Scope};

@@ -1,6 +1,7 @@
 //! The sink that builds a [`Value`].
 
 use std::borrow::Cow;
+use std::marker::PhantomData;
 use std::mem::{replace, take};
 use std::sync::Arc;
 
@@ -17,7 +18,7 @@ use crate::primitives::logical::decimal::Exact;
 use crate::primitives::logical::duration::Duration;
 use crate::primitives::logical::uuid::parse_uuid;
 use crate::primitives::sink::{Run, Scalar, Sink, Text, Unread};
-use crate::primitives::{Limits, Result, no_value, out_of_memory};
+use crate::primitives::{Limits, Result, no_value, out_of_memory, raw};
 
 /// A count in the input is only a claim, so little is reserved for it.
 const MOST_RESERVED: usize = (16 << 10) / size_of::<Entry<'_>>();
@@ -26,6 +27,7 @@ type Entry<'a> = (Cow<'a, str>, Value<'a>);
 
 /// The names that the values of one type share.
 #[derive(Default)]
+#[repr(u8)]
 pub(super) enum Shared {
     #[default]
     Nothing,
@@ -57,7 +59,30 @@ impl Shared {
     }
 }
 
-pub(super) struct Builder<'s, 'a> {
+/// What a value that lives for `'v` makes of text and bytes that live for `'a`.
+pub(super) trait Keeping<'a, 'v> {
+    fn keep<T: ToOwned + ?Sized + 'static>(given: Cow<'a, T>) -> Cow<'v, T>;
+}
+
+pub(super) struct Borrowing;
+pub(super) struct Copying;
+
+impl<'a> Keeping<'a, 'a> for Borrowing {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn keep<T: ToOwned + ?Sized + 'static>(given: Cow<'a, T>) -> Cow<'a, T> {
+        given
+    }
+}
+
+impl<'a, 'v> Keeping<'a, 'v> for Copying {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn keep<T: ToOwned + ?Sized + 'static>(given: Cow<'a, T>) -> Cow<'v, T> {
+        Cow::Owned(given.into_owned())
+    }
+}
+
+pub(super) struct Builder<'s, 'a, K> {
+    keeping: PhantomData<K>,
     shared: &'s [Shared],
     limits: &'s Limits,
     memory_left: usize,
@@ -69,11 +94,19 @@ pub(super) struct Builder<'s, 'a> {
     root: Option<Record<'a>>,
 }
 
-impl<'s, 'a> Builder<'s, 'a> {
+impl<'s, 'a, K> Builder<'s, 'a, K> {
     #[inline]
     pub fn new(shared: &'s [Shared], limits: &'s Limits) -> Self {
         let (values, entries) = (Vec::new(), Vec::new());
-        Self { shared, limits, memory_left: limits.max_memory, values, entries, root: None }
+        Self {
+            shared,
+            limits,
+            memory_left: limits.max_memory,
+            values,
+            entries,
+            root: None,
+            keeping: PhantomData,
+        }
     }
 
     /// Takes the value that has just been read.
@@ -90,18 +123,14 @@ impl<'s, 'a> Builder<'s, 'a> {
         Ok(())
     }
 
-    /// Making the value after room for it spares a copy through the stack.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn push(&mut self, value: impl FnOnce() -> Value<'a>) {
-        self.values.extend(std::iter::once_with(value));
+        raw::push_with(&mut self.values, value);
     }
 
     #[inline(never)]
     fn logical(&mut self, logical: Logical, bytes: &[u8]) -> Result<Value<'a>> {
         let big = match logical {
-            Logical::Decimal { precision: ..=Logical::COMPACT_PRECISION, scale } => {
-                return Decimal::from_unscaled(bytes, scale, scale).map(Value::Decimal);
-            }
             Logical::Decimal { scale, .. } => BigDecimal::from_unscaled(bytes, scale, scale)?,
             Logical::BigDecimal => {
                 let number = unpack(bytes)?;
@@ -124,7 +153,9 @@ impl<'s, 'a> Builder<'s, 'a> {
     }
 }
 
-impl<'a> Sink<'a> for Builder<'_, 'a> {
+impl<'a, 'v, K: Keeping<'a, 'v>> Sink<'a> for Builder<'_, 'v, K> {
+    const TAKES_RUNS: bool = true;
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn scalar(&mut self, value: Scalar<'a>) -> Result<()> {
         match value {
@@ -138,14 +169,21 @@ impl<'a> Sink<'a> for Builder<'_, 'a> {
             Scalar::Double(number) => self.push(|| number.into()),
             Scalar::String(Text { text, .. }, None) => {
                 self.charge(text.len())?;
-                self.push(|| text.into());
+                self.push(|| Value::String(K::keep(text.into())));
             }
             Scalar::String(Text { text, .. }, Some(_)) => {
                 self.values.push(parse_uuid(text.as_bytes())?.into());
             }
             Scalar::Bytes(bytes, None) => {
                 self.charge(bytes.len())?;
-                self.push(|| Value::Bytes(bytes));
+                self.push(|| Value::Bytes(K::keep(bytes)));
+            }
+            Scalar::Bytes(
+                bytes,
+                Some(Logical::Decimal { precision: ..=Logical::COMPACT_PRECISION, scale }),
+            ) => {
+                let number = Decimal::from_unscaled(&bytes, scale, scale)?;
+                self.push(|| Value::Decimal(number));
             }
             Scalar::Bytes(bytes, Some(logical)) => {
                 let value = self.logical(logical, &bytes)?;
@@ -162,12 +200,19 @@ impl<'a> Sink<'a> for Builder<'_, 'a> {
     }
 
     fn default<'d>(&mut self, value: impl Unread<'d>) -> Result<()> {
-        let mut own =
-            Builder { memory_left: self.memory_left, ..Builder::new(self.shared, self.limits) };
+        let mut own = Builder::<Copying> {
+            memory_left: self.memory_left,
+            ..Builder::new(self.shared, self.limits)
+        };
         value.read_into(&mut own)?;
         self.memory_left = own.memory_left;
-        self.values.push(own.last().into_owned());
+        self.values.push(own.last());
         Ok(())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn marks_branch(&self, union: NodeId, _: usize) -> bool {
+        !matches!(self.shared[union.index()], Shared::Nothing)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -199,7 +244,8 @@ impl<'a> Sink<'a> for Builder<'_, 'a> {
         self.charge(count * size_of::<Value<'_>>())?;
         let outer = replace(&mut self.values, Vec::with_capacity(count));
         (0..count).try_for_each(|position| field(self, position))?;
-        let record = Record { shape: Arc::clone(shape), values: replace(&mut self.values, outer) };
+        let record =
+            Record { shape: Arc::clone(shape), values: replace(&mut self.values, outer).into() };
         // Inside any other value, there is room for this one.
         if self.values.capacity() == 0 {
             self.root = Some(record);
@@ -249,12 +295,12 @@ impl<'a> Sink<'a> for Builder<'_, 'a> {
         if let Some(Text { text, .. }) = key {
             self.charge(text.len())?;
             self.end_entry();
-            self.entries.push((text.into(), Value::Null));
+            self.entries.push((K::keep(text.into()), Value::Null));
         }
         Ok(())
     }
 
-    fn run(&mut self, _: usize, run: Run<'_>) -> Result<()> {
+    fn run(&mut self, run: Run<'_>) {
         let values = &mut self.values;
         match run {
             Run::Ints(ints) => values.extend(ints.iter().map(|int| Value::Int(*int))),
@@ -266,6 +312,5 @@ impl<'a> Sink<'a> for Builder<'_, 'a> {
                 values.extend(all.iter().map(|it| f64::from_le_bytes(*it)).map(Value::Double))
             }
         }
-        Ok(())
     }
 }

@@ -31,7 +31,7 @@ impl Value<'_> {
     ) -> Result<Value<'static>> {
         let mut bytes = Vec::new();
         DatumWriter::new(schema).write_serde(value, &mut bytes)?;
-        DatumReader::new(schema).read(&bytes).map(Value::into_owned)
+        DatumReader::new(schema).read_owned(&bytes)
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use avro_model::__private::Plan;
 use avro_model::{Finding, Schema};
 
-use super::build::{Builder, Shared};
+use super::build::{Borrowing, Builder, Copying, Keeping, Shared};
 use super::value::Value;
 use crate::primitives::{End, Limits, ResolveError, Result, walk};
 
@@ -59,14 +59,40 @@ impl DatumReader {
 
     /// Reads one value, which borrows its text and its bytes. Bytes left over are an error.
     pub fn read<'a>(&self, bytes: &'a [u8]) -> Result<Value<'a>> {
-        let mut builder = Builder::new(&self.prepared.1, &self.limits);
+        self.read_as::<Borrowing>(bytes)
+    }
+
+    /// As [`DatumReader::read`] and then [`Value::into_owned`], but quicker.
+    pub fn read_owned(&self, bytes: &[u8]) -> Result<Value<'static>> {
+        self.read_as::<Copying>(bytes)
+    }
+
+    #[inline]
+    fn read_as<'a, 'v, K: Keeping<'a, 'v>>(&self, bytes: &'a [u8]) -> Result<Value<'v>> {
+        let mut builder = Builder::<K>::new(&self.prepared.1, &self.limits);
         let rest = walk::read(&self.prepared.0, bytes, &self.limits, &mut builder)?;
         self.end.require(rest, bytes).map(|()| builder.last())
     }
 
     /// Reads the value that `bytes` start with, and returns the bytes after it too.
     pub fn read_prefix<'a>(&self, bytes: &'a [u8]) -> Result<(Value<'a>, &'a [u8])> {
-        let mut builder = Builder::new(&self.prepared.1, &self.limits);
+        self.prefix_as::<Borrowing>(bytes)
+    }
+
+    /// As [`DatumReader::read_prefix`], for a value that borrows nothing.
+    pub(crate) fn read_owned_prefix<'a>(
+        &self,
+        bytes: &'a [u8],
+    ) -> Result<(Value<'static>, &'a [u8])> {
+        self.prefix_as::<Copying>(bytes)
+    }
+
+    #[inline]
+    fn prefix_as<'a, 'v, K: Keeping<'a, 'v>>(
+        &self,
+        bytes: &'a [u8],
+    ) -> Result<(Value<'v>, &'a [u8])> {
+        let mut builder = Builder::<K>::new(&self.prepared.1, &self.limits);
         let rest = walk::read(&self.prepared.0, bytes, &self.limits, &mut builder)?;
         Ok((builder.last(), rest))
     }

@@ -29,13 +29,19 @@ pub(crate) trait Source<'s>: Sized {
     /// Puts the fields that it has, in any order, and finishes.
     fn record(&mut self, record: NodeId, fields: Fields<'_, '_>) -> Result<()>;
 
+    /// Writes all items of the next array in bulk if it can, and returns how many.
+    #[inline]
+    fn run(&mut self, _item: &Step, _encoder: &mut Encoder<'_>) -> Option<usize> {
+        None
+    }
+
     fn array(&mut self, item: impl FnMut(&mut Self) -> Result<()>) -> Result<()>;
 
     fn map(&mut self, entry: impl FnMut(&mut Self, Cow<'s, str>) -> Result<()>) -> Result<()>;
 }
 
 /// Appends the source's value to `out`, which is unchanged after an error.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn write<'s>(
     plan: &Plan,
     source: &mut impl Source<'s>,
@@ -44,7 +50,11 @@ pub(crate) fn write<'s>(
 ) -> Result<()> {
     let start = out.len();
     let writing = Writing { plan, start, max_memory: limits.max_memory };
-    let written = writing.value(plan.root(), source, &mut Encoder::new(out, limits));
+    let encoder = &mut Encoder::new(out, limits);
+    let written = match plan.step(plan.root()) {
+        Step::Record(record) => writing.record(record, source, encoder),
+        _ => writing.value(plan.root(), source, encoder),
+    };
     written.inspect_err(|_| out.truncate(start))
 }
 
@@ -114,6 +124,9 @@ impl Writing<'_> {
         encoder: &mut Encoder<'_>,
     ) -> Result<()> {
         encoder.block_of_unknown_count(|encoder| {
+            if let Some(count) = source.run(self.plan.step(item), encoder) {
+                return Ok(count);
+            }
             let mut count = 0;
             source.array(|source| {
                 count += 1;

@@ -12,7 +12,8 @@ use super::members::{Members, per_node};
 use super::scalars::{self, unfit};
 use super::source::{self, Fields, Source};
 use super::value::Value;
-use crate::primitives::{Encoder, Error, Limits, Result, with_scratch};
+use crate::primitives::varint::{encode_int, encode_long, zigzag};
+use crate::primitives::{Encoder, Error, Limits, Result, raw, with_scratch};
 
 /// Writes values of one schema. Make it once, and share it between threads. Cloning is cheap.
 ///
@@ -137,6 +138,30 @@ impl<'v> Source<'v> for Cursor<'v> {
             other => return Err(unfit("record", other)),
         }
         fields.finish()
+    }
+
+    #[inline]
+    fn run(&mut self, item: &Step, encoder: &mut Encoder<'_>) -> Option<usize> {
+        let Value::Array(items) = self.next else { return None };
+        macro_rules! all {
+            ($variant:path, $encode:expr) => {{
+                let number =
+                    |item: &Value<'_>| if let $variant(it) = item { Some(*it) } else { None };
+                items.iter().all(|item| number(item).is_some()).then(|| {
+                    raw::append_prefixes(encoder.out, items, |item| {
+                        $encode(number(item).unwrap_or_default())
+                    });
+                    items.len()
+                })
+            }};
+        }
+        match item {
+            Step::Int(_) => all!(Value::Int, |int: i32| encode_int(zigzag(int.into()) as u32)),
+            Step::Long(_) => all!(Value::Long, |long| encode_long(zigzag(long))),
+            Step::Float => all!(Value::Float, |float: f32| (float.to_le_bytes(), 4)),
+            Step::Double => all!(Value::Double, |double: f64| (double.to_le_bytes(), 8)),
+            _ => None,
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

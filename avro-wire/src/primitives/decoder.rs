@@ -208,6 +208,7 @@ impl<'a> Decoder<'a> {
         self.take(length)
     }
 
+    #[inline]
     pub(crate) fn bytes_or_fixed(&mut self, size: Option<usize>) -> Result<&'a [u8]> {
         match size {
             Some(size) => self.take(size),

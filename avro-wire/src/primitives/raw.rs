@@ -48,7 +48,8 @@ fn is_short_ascii(bytes: &[u8]) -> bool {
     if bytes.len() > SHORT {
         return false;
     }
-    let mut seen = [0u8; 16];
+    // Plain words, because whether a loop over bytes is vectorised depends on where it is inlined.
+    let mut seen = 0u128;
     let mut narrow = 0u32;
     cover(
         bytes.len(),
@@ -57,13 +58,13 @@ fn is_short_ascii(bytes: &[u8]) -> bool {
             // SAFETY: `cover` stays within the length.
             let chunk = unsafe { bytes.get_unchecked(offset..offset + width) };
             match (chunk.first_chunk::<16>(), chunk.first_chunk::<4>()) {
-                (Some(wide), _) => seen = std::array::from_fn(|lane| seen[lane] | wide[lane]),
+                (Some(wide), _) => seen |= u128::from_ne_bytes(*wide),
                 (_, Some(word)) => narrow |= u32::from_ne_bytes(*word),
                 _ => narrow |= u32::from(chunk[0]),
             }
         },
     );
-    narrow & 0x8080_8080 == 0 && u128::from_ne_bytes(seen) & u128::from_ne_bytes([0x80; 16]) == 0
+    narrow & 0x8080_8080 == 0 && seen & u128::from_ne_bytes([0x80; 16]) == 0
 }
 
 /// simdutf8 hands inputs below 64 bytes to `std`, which branches on every character, and itself
@@ -159,6 +160,18 @@ pub(crate) fn append_prefixes<T, const N: usize>(
     }
 }
 
+/// As `items.push(make())`. Making the item after the room for it spares a copy through the stack.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn push_with<T>(items: &mut Vec<T>, make: impl FnOnce() -> T) {
+    items.reserve(1);
+    let length = items.len();
+    // SAFETY: `reserve` made room for one item after `length`, and it is written before `set_len`.
+    unsafe {
+        items.as_mut_ptr().add(length).write(make());
+        items.set_len(length + 1);
+    }
+}
+
 /// Allocators hand out no less, and asking for it spares a reused buffer from growing.
 pub(crate) const SMALLEST_BUFFER: usize = 16;
 
@@ -210,6 +223,13 @@ mod tests {
 
     fn pattern(length: usize) -> Vec<u8> {
         (0..length).map(|index| b'!' + (index % 90) as u8).collect()
+    }
+
+    #[test]
+    fn push_with_agrees_with_push_as_the_vector_grows() {
+        let mut items = Vec::new();
+        (0..100).for_each(|length| push_with(&mut items, || pattern(length)));
+        assert_eq!(items, Vec::from_iter((0..100).map(pattern)));
     }
 
     #[test]

@@ -50,7 +50,11 @@ pub(crate) trait Sink<'a>: Sized {
     /// Whether the sink looks at values. If not, the walk only finds where they end.
     const LOOKS: bool = true;
 
+    /// Whether the numbers of a long array come through [`Sink::run`], and not one by one.
+    const TAKES_RUNS: bool;
+
     /// Runs `read`, and takes back whatever it has delivered if it fails.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn atomically(&mut self, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         read(self)
     }
@@ -59,6 +63,12 @@ pub(crate) trait Sink<'a>: Sized {
 
     /// Takes a field's default, whose text is borrowed from the plan and not from the input.
     fn default<'d>(&mut self, value: impl Unread<'d>) -> Result<()>;
+
+    /// Whether [`Sink::branch`] does more than read the value. If not, the walk may spare the call.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn marks_branch(&self, _union: NodeId, _branch: usize) -> bool {
+        false
+    }
 
     /// The `value` is of the union's `branch`.
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -100,26 +110,8 @@ pub(crate) trait Sink<'a>: Sized {
         Ok(())
     }
 
-    /// The items of an array from the index `first` on.
-    fn run(&mut self, first: usize, run: Run<'_>) -> Result<()> {
-        macro_rules! each {
-            ($numbers:ident, $scalar:expr) => {
-                $numbers.iter().zip(first..).try_for_each(|(number, index)| {
-                    self.item(index, None).and_then(|()| self.scalar($scalar(*number)))
-                })
-            };
-        }
-        match run {
-            Run::Ints(numbers) => each!(numbers, |int| Scalar::Int(int, None)),
-            Run::Longs(numbers) => each!(numbers, |long| Scalar::Long(long, None)),
-            Run::Floats(numbers) => {
-                each!(numbers, |bytes| Scalar::Float(f32::from_le_bytes(bytes)))
-            }
-            Run::Doubles(numbers) => {
-                each!(numbers, |bytes| Scalar::Double(f64::from_le_bytes(bytes)))
-            }
-        }
-    }
+    /// The next items of an array, for a sink that [takes runs](Sink::TAKES_RUNS).
+    fn run(&mut self, _run: Run<'_>) {}
 }
 
 /// The sink for what is skipped. The steps that skip a record have no fields to deliver.
@@ -127,6 +119,7 @@ pub(crate) struct Discard;
 
 impl Sink<'_> for Discard {
     const LOOKS: bool = false;
+    const TAKES_RUNS: bool = true;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn scalar(&mut self, _: Scalar<'_>) -> Result<()> {

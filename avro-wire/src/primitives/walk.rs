@@ -7,7 +7,7 @@ use avro_model::{Field, Graph, Logical, NodeId};
 use bigdecimal::BigDecimal;
 
 use super::decoder::Decoder;
-use super::error::Result;
+use super::error::{Error, Result};
 use super::limits::Limits;
 use super::logical::decimal::{Exact, Layout};
 use super::refusal::{missing_symbol, no_value, refused};
@@ -15,7 +15,7 @@ use super::sink::{Discard, Run, Scalar, Sink, Text, Unread};
 use super::varint;
 
 /// Reads the value that `bytes` start with into `sink`, and returns the bytes after it.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn read<'a>(
     plan: &Plan,
     bytes: &'a [u8],
@@ -23,7 +23,10 @@ pub(crate) fn read<'a>(
     sink: &mut impl Sink<'a>,
 ) -> Result<&'a [u8]> {
     let mut decoder = Decoder::new(bytes, limits);
-    sink.atomically(|sink| Walk { plan }.value(plan.root(), &mut decoder, sink))?;
+    sink.atomically(|sink| match plan.step(plan.root()) {
+        Step::Record(record) => Walk { plan }.record(record, &mut decoder, sink),
+        _ => Walk { plan }.value_apart(plan.root(), &mut decoder, sink),
+    })?;
     Ok(decoder.rest)
 }
 
@@ -37,7 +40,7 @@ struct FieldDefault<'p>(Walk<'p>, StepId, Decoder<'p>);
 
 impl<'p> Unread<'p> for FieldDefault<'p> {
     fn read_into(mut self, sink: &mut impl Sink<'p>) -> Result<()> {
-        self.0.value(self.1, &mut self.2, sink)
+        self.0.value_apart(self.1, &mut self.2, sink)
     }
 }
 
@@ -51,6 +54,11 @@ impl<'p, 'a> Walk<'p> {
         let mut step = self.plan.step(id);
         if let Step::FromUnion(branches) = step {
             step = self.plan.step(branches[decoder.index(branches.len(), "branch")?]);
+            if let Step::IntoBranch { union, branch, step: inside } = *step
+                && !sink.marks_branch(union, branch)
+            {
+                step = self.plan.step(inside);
+            }
         }
         match *step {
             Step::Int(_) if !S::LOOKS && decoder.skip_varint(4) => Ok(()),
@@ -81,6 +89,16 @@ impl<'p, 'a> Walk<'p> {
     }
 
     #[inline(never)]
+    fn value_apart(
+        self,
+        id: StepId,
+        decoder: &mut Decoder<'a>,
+        sink: &mut impl Sink<'a>,
+    ) -> Result<()> {
+        self.value(id, decoder, sink)
+    }
+
+    #[inline(never)]
     fn branch(
         self,
         union: NodeId,
@@ -89,7 +107,7 @@ impl<'p, 'a> Walk<'p> {
         decoder: &mut Decoder<'a>,
         sink: &mut impl Sink<'a>,
     ) -> Result<()> {
-        sink.branch(union, branch, |sink| self.value(step, decoder, sink))
+        sink.branch(union, branch, |sink| self.value_apart(step, decoder, sink))
     }
 
     /// A scalar that the reader's schema has in another form than the writer's.
@@ -144,8 +162,8 @@ impl<'p, 'a> Walk<'p> {
             decoder.blocks(|decoder, count| {
                 sink.block(false, count)?;
                 let in_runs = match count {
-                    FEWEST_WORTH_A_RUN.. => {
-                        runs(self.plan.step(item), first, count, decoder, sink)?
+                    FEWEST_WORTH_A_RUN.. if S::TAKES_RUNS => {
+                        runs(self.plan.step(item), count, decoder, sink)
                     }
                     _ => 0,
                 };
@@ -199,8 +217,12 @@ impl<'p, 'a> Walk<'p> {
             if record.is_in_order {
                 sink.record(record.node, |sink, position| {
                     let field = &record.fields[position];
-                    self.skip(&field.skip_before, decoder)?;
-                    self.field(record.node, field, decoder, sink)
+                    if !field.is_plain {
+                        self.skip(&field.skip_before, decoder)?;
+                        return self.field(record.node, field, decoder, sink);
+                    }
+                    self.value(field.step, decoder, sink)
+                        .map_err(|error| self.in_field(error, record.node, position))
                 })?;
             } else {
                 self.reordered(record, decoder, sink)?;
@@ -223,9 +245,8 @@ impl<'p, 'a> Walk<'p> {
         for field in &record.fields {
             self.skip(&field.skip_before, &mut ahead)?;
             starts[field.position] = (field, ahead.rest);
-            self.value(field.skip, &mut ahead, &mut Discard).map_err(|error| {
-                error.in_field(&self.reader()[record.node].fields()[field.position].name)
-            })?;
+            self.value(field.skip, &mut ahead, &mut Discard)
+                .map_err(|error| self.in_field(error, record.node, field.position))?;
         }
         sink.record(record.node, |sink, position| {
             let (field, start) = starts[position];
@@ -236,7 +257,7 @@ impl<'p, 'a> Walk<'p> {
         Ok(())
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(never)]
     fn field(
         self,
         record: NodeId,
@@ -244,12 +265,22 @@ impl<'p, 'a> Walk<'p> {
         decoder: &mut Decoder<'a>,
         sink: &mut impl Sink<'a>,
     ) -> Result<()> {
-        let declared = || &self.reader()[record].fields()[field.position];
         let read = match field.default {
-            None => self.value(field.step, decoder, sink),
-            Some(_) => self.default(declared(), field.step, decoder, sink),
+            None => self.value_apart(field.step, decoder, sink),
+            Some(_) => self.default(
+                &self.reader()[record].fields()[field.position],
+                field.step,
+                decoder,
+                sink,
+            ),
         };
-        read.map_err(|error| error.in_field(&declared().name))
+        read.map_err(|error| self.in_field(error, record, field.position))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn in_field(self, error: Error, record: NodeId, position: usize) -> Error {
+        error.in_field(&self.reader()[record].fields()[position].name)
     }
 
     #[inline(never)]
@@ -296,44 +327,40 @@ impl<'p, 'a> Walk<'p> {
 #[inline(never)]
 fn runs<'a>(
     item: &Step,
-    first: usize,
     count: usize,
     decoder: &mut Decoder<'a>,
     sink: &mut impl Sink<'a>,
-) -> Result<usize> {
+) -> usize {
     macro_rules! floats {
         ($run:path) => {{
-            let Some(numbers) = decoder.rest.as_chunks().0.get(..count) else { return Ok(0) };
+            let Some(numbers) = decoder.rest.as_chunks().0.get(..count) else { return 0 };
             decoder.rest = &decoder.rest[size_of_val(numbers)..];
-            sink.run(first, $run(numbers)).map(|()| count)
+            sink.run($run(numbers));
+            count
         }};
     }
     match item {
-        Step::Int(None) => {
-            integer_runs(count, decoder, |done, run| sink.run(first + done, Run::Ints(run)))
-        }
-        Step::Long(None) => {
-            integer_runs(count, decoder, |done, run| sink.run(first + done, Run::Longs(run)))
-        }
+        Step::Int(None) => integer_runs(count, decoder, |run| sink.run(Run::Ints(run))),
+        Step::Long(None) => integer_runs(count, decoder, |run| sink.run(Run::Longs(run))),
         Step::Float => floats!(Run::Floats),
         Step::Double => floats!(Run::Doubles),
-        _ => Ok(0),
+        _ => 0,
     }
 }
 
 fn integer_runs<T: TryFrom<i64> + Default + Copy>(
     count: usize,
     decoder: &mut Decoder<'_>,
-    mut deliver: impl FnMut(usize, &[T]) -> Result<()>,
-) -> Result<usize> {
+    mut deliver: impl FnMut(&[T]),
+) -> usize {
     let (mut run, mut done) = ([T::default(); 128], 0);
     loop {
         let room = run.len().min(count - done);
         let (values, bytes) = varint::read_many(decoder.rest, &mut run[..room]);
         if values == 0 {
-            return Ok(done);
+            return done;
         }
-        deliver(done, &run[..values])?;
+        deliver(&run[..values]);
         (done, decoder.rest) = (done + values, &decoder.rest[bytes..]);
     }
 }

@@ -22,6 +22,8 @@ fn quoted(text: &str) -> String {
 }
 
 impl<'a> Sink<'a> for DefaultJson<'_> {
+    const TAKES_RUNS: bool = false;
+
     fn scalar(&mut self, value: Scalar<'a>) -> Result<()> {
         self.out += &match value {
             Scalar::Null => "null".to_owned(),

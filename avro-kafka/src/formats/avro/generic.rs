@@ -40,8 +40,9 @@ impl Reads<Datum> for Avro {
 
     fn read((reader, _): &Self::Reader, datum: &[u8]) -> Result<Datum> {
         reader.with_length(datum, |datum| {
-            let value = reader.decoder.read(datum).map_err(|cause| reader.blame(cause, datum))?;
-            Ok(Datum { schema: reader.decoder.schema().clone(), value: value.into_owned() })
+            let value =
+                reader.decoder.read_owned(datum).map_err(|cause| reader.blame(cause, datum))?;
+            Ok(Datum { schema: reader.decoder.schema().clone(), value })
         })
     }
 

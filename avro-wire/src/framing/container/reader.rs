@@ -122,6 +122,14 @@ impl<R: Read> GenericReader<R> {
 
     /// The next record, which borrows its text and its bytes from the block.
     pub fn next_ref(&mut self) -> Option<Result<Value<'_>>> {
+        self.next_by(DatumReader::read_prefix)
+    }
+
+    #[inline]
+    fn next_by<'s, 'v>(
+        &'s mut self,
+        read: impl FnOnce(&DatumReader, &'s [u8]) -> Result<(Value<'v>, &'s [u8])>,
+    ) -> Option<Result<Value<'v>>> {
         match self.has_record() {
             Ok(true) => {}
             other => return other.err().map(Err),
@@ -129,7 +137,7 @@ impl<R: Read> GenericReader<R> {
         let Self { header, limits, data, cursor, values, .. } = self;
         let values =
             values.get_or_insert_with(|| DatumReader::new(&header.schema).with_limits(*limits));
-        Some(match values.read_prefix(&data[cursor.position..]) {
+        Some(match read(values, &data[cursor.position..]) {
             Ok((value, rest)) => {
                 cursor.advance(data, rest);
                 Ok(value)
@@ -241,7 +249,7 @@ impl<R: Read> Iterator for GenericReader<R> {
     type Item = Result<Value<'static>>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        Some(self.next_ref()?.map(Value::into_owned))
+        self.next_by(DatumReader::read_owned_prefix)
     }
 }
 

@@ -39,6 +39,10 @@ pub(super) struct Printer<'p, 's> {
 }
 
 impl<'a> Sink<'a> for Printer<'_, '_> {
+    /// Printing one number hides the time to read the next.
+    const TAKES_RUNS: bool = false;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn atomically(&mut self, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let start = self.out.len();
         read(self).inspect_err(|_| self.out.truncate(start))
@@ -75,6 +79,11 @@ impl<'a> Sink<'a> for Printer<'_, '_> {
 
     fn default<'d>(&mut self, value: impl Unread<'d>) -> Result<()> {
         value.read_into(self)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn marks_branch(&self, union: NodeId, branch: usize) -> bool {
+        !self.names[union.index()].leads[branch].is_empty()
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -178,6 +187,7 @@ impl Printer<'_, '_> {
         });
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn string(&mut self, Text { text, onward }: Text<'_>) -> Result<()> {
         // Looking on into the bytes that follow spares the scan its slow end.
         let scanned = &onward[..onward.len().min(text.len().next_multiple_of(16))];

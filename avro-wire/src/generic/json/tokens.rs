@@ -190,12 +190,10 @@ fn not_json(cause: &str) -> Error {
 pub(super) fn span(bytes: &[u8], stops: impl Fn(u8) -> bool) -> usize {
     let (chunks, tail) = bytes.as_chunks::<16>();
     for (index, chunk) in chunks.iter().enumerate() {
-        // `array::from_fn` is not always inlined, and then nothing is vectorised.
-        let mut flags = *chunk;
-        for flag in &mut flags {
-            *flag = if stops(*flag) { 0xff } else { 0 };
-        }
-        let flags = u128::from_le_bytes(flags);
+        let flags =
+            u128::from_le_bytes(std::array::from_fn(
+                |lane| if stops(chunk[lane]) { 0xff } else { 0 },
+            ));
         if flags != 0 {
             return index * 16 + flags.trailing_zeros() as usize / 8;
         }

@@ -194,7 +194,7 @@ impl Transcoder {
 impl Value<'_> {
     /// The value that `json` stands for, in the schema and the kind of JSON that `transcoder` has.
     pub fn from_json(json: &str, transcoder: &Transcoder) -> Result<Value<'static>> {
-        transcoder.values().0.read(&transcoder.to_avro(json)?).map(Value::into_owned)
+        transcoder.values().0.read_owned(&transcoder.to_avro(json)?)
     }
 
     /// The reverse of [`Value::from_json`].

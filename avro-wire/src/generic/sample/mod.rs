@@ -84,7 +84,7 @@ impl Sampler {
     /// The next value.
     pub fn value(&mut self) -> Result<Value<'static>> {
         let bytes = with_scratch(|buffer| self.write(buffer))?;
-        self.reader.read(&bytes).map(Value::into_owned)
+        self.reader.read_owned(&bytes)
     }
 
     /// The next value that `convert` takes. A Rust type can hold less than its schema, so each further

@@ -23,6 +23,8 @@ use crate::primitives::logical::time::*;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 #[allow(missing_docs)]
+// A tag of its own is quicker to write and to match than a niche, and takes no more room here.
+#[repr(u8)]
 pub enum Value<'a> {
     #[default]
     Null,

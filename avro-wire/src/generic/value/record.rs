@@ -21,7 +21,7 @@ use crate::generic::members::Members;
 pub struct Record<'a> {
     pub(in crate::generic) shape: Arc<Shape>,
     /// One for each of the shape's fields.
-    pub(in crate::generic) values: Vec<Value<'a>>,
+    pub(in crate::generic) values: Box<[Value<'a>]>,
 }
 
 #[derive(Clone, Default)]
@@ -50,7 +50,7 @@ impl<'a> Record<'a> {
     /// A record without fields. Its full `name` chooses its branch in a union.
     pub fn named(name: &str) -> Self {
         let shape = Shape { name: Some(name.into()), ..Shape::default() };
-        Self { shape: shape.into(), values: Vec::new() }
+        Self { shape: shape.into(), values: Box::default() }
     }
 
     /// The full name of its type. A record that was read always has one.
@@ -82,7 +82,7 @@ impl<'a> Record<'a> {
         let shape = Arc::make_mut(&mut self.shape);
         shape.fields.push(name);
         shape.schema = None;
-        self.values.push(value.into());
+        self.resize(|values| values.push(value.into()));
     }
 
     /// Takes a field out.
@@ -91,7 +91,14 @@ impl<'a> Record<'a> {
         let mut shape = Shape { name: self.shape.name.clone(), ..Shape::default() };
         self.fields().filter(|(own, _)| *own != name).for_each(|(own, _)| shape.fields.push(own));
         self.shape = shape.into();
-        Some(self.values.remove(position))
+        Some(self.resize(|values| values.remove(position)))
+    }
+
+    fn resize<R>(&mut self, change: impl FnOnce(&mut Vec<Value<'a>>) -> R) -> R {
+        let mut values = std::mem::take(&mut self.values).into_vec();
+        let result = change(&mut values);
+        self.values = values.into();
+        result
     }
 
     pub(super) fn into_owned(self) -> Record<'static> {
