@@ -56,7 +56,7 @@ pub fn codec(input: &Input, fields: &Fields) -> TokenStream {
                     #read
                     __Result::Ok(())
                 }
-                #[inline]
+                #[inline(always)]
                 fn read_field_at(&mut self, position: usize, decoder: &mut __avro::Decoder<'__de>, reading: impl __avro::Reading) -> __avro::Result<()> {
                     #choose_reading
                     match position {
