@@ -184,7 +184,8 @@ impl Labeller {
         }
         let Some(raw) = raw.filter(|_| self.policy == Policy::AutoRegister) else {
             return Err(unregistered(format!(
-                "{subject} has no version with this schema: run `cargo avro register`, or choose `auto_register`"
+                "{subject} has no version with this schema: run `cargo avro register`, or choose `auto_register`; \
+                 if a lock stands in for the registry, run `cargo avro snapshot` or `pull`"
             )));
         };
         // Registries ignore logical types and tags, and would take microseconds after milliseconds.

@@ -62,7 +62,7 @@ impl Scope {
 
     /// The contracts of the crates, of which there is at least one.
     pub fn contracts(&self) -> Result<Vec<Contract>> {
-        let help = "run `cargo avro init` in the crate that has the schemas";
+        let help = "go to the folder of the crate that has one, or write one with `cargo avro init`";
         let none = || failure("no-contract", "there is no avro.toml here", help);
         Some(self.any_contracts()?).filter(|found| !found.is_empty()).ok_or_else(none)
     }

@@ -89,7 +89,8 @@ impl Subject {
         }
         let graph = schemas.graph();
         let names = || graph.named_types().map(|(name, _)| name);
-        let wanted = Name::new(name, "");
+        // Its Rust path is an easy slip.
+        let wanted = Name::new(&name.replace("::", "."), "");
         let by_simple_name = closest(wanted.simple(), names().map(Name::simple));
         let namesakes =
             || names().filter(|name| Some(name.simple()) == by_simple_name).map(Name::full);
@@ -130,12 +131,15 @@ impl Subject {
             near.push(format!("`{name}`"));
             known.retain(|other| *other != name);
         }
+        // A topic's name is an easy slip too.
+        let of_topic = known.iter().find(|name| name.strip_suffix("-value") == Some(&self.name));
+        near.splice(..0, of_topic.map(|name| format!("`{name}`")));
         let error = Diagnostic::error(
             codes::UNKNOWN_SUBJECT,
             format!("{place} has no subject `{}`", self.name),
         )
         .at(self.location.clone());
-        let if_new = format!("if it is not registered yet, mark it `new = true`{remedy}");
+        let if_new = format!("if it is not registered yet, mark it `new = true` as in `{{ type = \"..\", new = true }}`{remedy}");
         if near.is_empty() {
             error.help(if_new)
         } else {
