@@ -181,7 +181,30 @@ impl Config {
     /// avro_codegen::Config::new().strip_namespace("com.example");
     /// ```
     pub fn strip_namespace(&mut self, prefix: &str) -> &mut Self {
-        self.options.stripped.add(prefix.strip_suffix('.').unwrap_or(prefix), ());
+        self.module(prefix, "")
+    }
+
+    /// Puts a namespace, and those below it, in another module. The Avro names stay.
+    ///
+    /// ```
+    /// // staging.public.trucks.Value becomes fleet::trucks::Value
+    /// avro_codegen::Config::new().module("staging.public", "fleet");
+    /// ```
+    pub fn module(&mut self, namespace: &str, module: &str) -> &mut Self {
+        self.options
+            .modules
+            .add(namespace.strip_suffix('.').unwrap_or(namespace), module.replace("::", "."));
+        self
+    }
+
+    /// Gives the selected fields the types that they have without Kafka Connect's attributes.
+    ///
+    /// ```
+    /// // pub due: i32, and not avro_wire::Date
+    /// avro_codegen::Config::new().raw("depot.public.parcels.Value.due");
+    /// ```
+    pub fn raw(&mut self, selector: &str) -> &mut Self {
+        self.options.raw.add(selector, ());
         self
     }
 

@@ -20,6 +20,10 @@ pub(crate) struct Declaration {
     pub has_serde: bool,
     pub has_json_schema: bool,
     pub has_builder: bool,
+    /// Whether it is one of Debezium's envelopes.
+    pub is_envelope: bool,
+    /// For the row of an envelope, the positions of the columns that can hold a placeholder.
+    pub long_columns: Option<Vec<usize>>,
     pub abilities: Abilities,
     pub view: View,
     /// The user's, for the owned type.
@@ -100,7 +104,7 @@ pub(crate) struct Value {
     pub form: avro_model::__private::Form,
     /// For a type that is the user's or another crate's: the hashes that it may have, and the
     /// error if it has another.
-    pub foreign: Option<([u64; 2], String)>,
+    pub foreign: Option<(std::collections::BTreeSet<u64>, String)>,
     /// Whether `Debug` hides it.
     pub is_redacted: bool,
 }

@@ -210,6 +210,11 @@ impl Emitter<'_> {
             });
             let default = self.encoded_default().map(|encoded| Literal::byte_string(&encoded));
             settings.extend(default.map(|encoded| quote!(default = #encoded)));
+            settings.extend(self.declaration.is_envelope.then(|| quote!(envelope)));
+            settings.extend(self.declaration.long_columns.as_ref().map(|positions| {
+                let positions = positions.iter().copied().map(Literal::usize_unsuffixed);
+                quote!(row(#(#positions),*))
+            }));
         }
         settings.extend((!has_values).then(|| quote!(no_values)));
         settings
@@ -234,8 +239,9 @@ impl Emitter<'_> {
 
     /// The form is a string, because the formatter would break up its angle brackets.
     fn value_settings(self, value: &Value) -> Vec<TokenStream> {
-        let foreign = value.foreign.as_ref().map(|([one, other], complaint)| {
-            let hashes = rust(&format!("({one:#x} | {other:#x})"));
+        let foreign = value.foreign.as_ref().map(|(hashes, complaint)| {
+            let hashes = Vec::from_iter(hashes.iter().map(|hash| format!("{hash:#x}")));
+            let hashes = rust(&format!("({})", hashes.join(" | ")));
             if self.is_view { quote!(foreign) } else { quote!(foreign(#hashes, #complaint)) }
         });
         let form = value.form.spell("").map(|form| quote!(form = #form));

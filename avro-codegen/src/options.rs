@@ -113,7 +113,9 @@ pub(crate) struct Options {
     /// By the logical type's name.
     pub logical_types: Rules<String>,
     pub extern_paths: Rules<String>,
-    pub stripped: Rules<()>,
+    /// What stands for the start of a namespace in the modules, as the start of another.
+    pub modules: Rules<String>,
+    pub raw: Rules<()>,
     pub builders: Rules<()>,
     pub redacted: Rules<()>,
     pub redacted_marks: Vec<Mark>,

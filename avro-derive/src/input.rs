@@ -39,6 +39,10 @@ pub enum Origin {
         default: Option<LitByteStr>,
         has_serde: bool,
         has_json_schema: bool,
+        /// Whether it is one of Debezium's envelopes.
+        is_envelope: bool,
+        /// For the row of an envelope, the positions of the columns that can hold a placeholder.
+        long_columns: Option<Vec<usize>>,
     },
 }
 

@@ -104,13 +104,13 @@ fn decimal(node: &Node) -> Result<Logical, Ignored> {
         return Err(ignored(format!("scale {scale} is above precision {precision}")));
     }
     if let Kind::Fixed(size) = node.kind {
-        let digits = (std::f64::consts::LOG10_2 * (8.0 * size as f64 - 1.0)).floor().max(0.0);
-        if f64::from(precision) > digits {
+        let digits = Logical::digits_in(size);
+        if precision > digits {
             let reason = format!("a fixed of size {size} holds {digits} digits, not {precision}");
             return Err(Ignored { reason, help: "raise the size or lower the precision".into() });
         }
     }
-    Ok(Logical::Decimal { precision, scale })
+    Ok(Logical::Decimal { precision, scale: scale.cast_signed() })
 }
 
 /// The unit that a word of a type's name states, as in `timestamp_secs` or `MicroDuration`.

@@ -117,6 +117,8 @@ pub struct Node {
     pub named: Option<Named>,
     /// The logical type, if it is known and valid.
     pub logical: Option<Logical>,
+    /// Whether only `connect.name` states the logical type, so that Java's library does not know of it.
+    pub is_connect_type: bool,
     /// Every attribute that is not structure, `logicalType` and its parameters included.
     pub properties: Vec<(String, Json)>,
     /// The name of a named type; all of any other.

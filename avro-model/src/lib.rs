@@ -12,6 +12,7 @@
 mod annotation;
 mod compatibility;
 mod components;
+mod connect;
 mod defaults;
 mod diagnostic;
 #[cfg(feature = "files")]
@@ -25,6 +26,7 @@ mod json;
 mod logical;
 mod marks;
 mod meaning;
+mod moving;
 mod name;
 mod outline;
 mod parse;
@@ -52,6 +54,7 @@ use suggest::closest;
 /// What this project's other crates call. It changes in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::connect::VARIABLE_SCALE_DECIMAL;
     pub use crate::diagnostic::{as_plain_text, is_invisible};
     #[cfg(feature = "files")]
     pub use crate::files::{

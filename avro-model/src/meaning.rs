@@ -22,6 +22,8 @@ pub(crate) struct Meaning {
     pub scales: Vec<i64>,
     /// A decimal's, if it is stated.
     pub precision: Option<u32>,
+    /// Those of an int that is narrower than Avro's.
+    pub bits: Option<u32>,
 }
 
 /// What kind of thing a value is.
@@ -62,7 +64,7 @@ impl Meaning {
         let is_scaled =
             Sense::Decimal.can_be(&node.kind) && !matches!(senses.first(), Some(Sense::Known(_)));
         if !is_scaled {
-            return Self { senses, ..Self::default() };
+            return Self { senses, bits: node.connect_bits(), ..Self::default() };
         }
         let numbers = |own: &'static str, in_connect: &'static str| {
             let stated = holders.iter().flat_map(move |properties| {
@@ -80,7 +82,7 @@ impl Meaning {
         scales.extend((is_decimal && scales.is_empty()).then_some(0));
         let precision = numbers("precision", "connect.decimal.precision").next();
         let precision = precision.filter(|_| is_decimal).and_then(|digits| digits.try_into().ok());
-        Self { senses, scales, precision }
+        Self { senses, scales, precision, bits: node.connect_bits() }
     }
 
     /// What a field's own attributes add to the meaning of the types in it, as text to compare.
@@ -95,7 +97,12 @@ impl Meaning {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.senses.is_empty() && self.scales.is_empty()
+        self.senses.is_empty() && self.scales.is_empty() && self.bits.is_none()
+    }
+
+    /// Whether a parameter counts as a number, however it is spelled.
+    pub fn is_number(json: &Json) -> bool {
+        whole_number(json).is_some()
     }
 }
 
@@ -110,7 +117,7 @@ impl Sense {
     }
 
     /// Other connectors' names are labels, of which nothing is known.
-    fn from_connect(name: &str) -> Option<Self> {
+    pub fn from_connect(name: &str) -> Option<Self> {
         use Logical::{Date, LocalTimestamp, Time, Timestamp, Uuid};
         use TimeUnit::{Micros, Millis, Nanos};
         let logical = match (name.strip_prefix(CONNECT), name.strip_prefix(DEBEZIUM)) {
@@ -187,6 +194,7 @@ impl fmt::Display for Meaning {
             },
         }));
         parts.extend(scales.map(|scale| format!("scale {scale}")));
+        parts.extend(self.bits.map(|bits| format!("int{bits}")));
         f.write_str(&parts.join(" and "))
     }
 }

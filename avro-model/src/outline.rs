@@ -1,7 +1,7 @@
 //! What the compiler can know of a type's schema. A derive cannot see other types, so it compares
 //! these constants to find a field of the wrong type or an impossible union.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::components::components;
 use crate::fingerprint::crc64_avro;
@@ -51,6 +51,9 @@ impl Outline {
         length: None,
     };
 
+    /// Debezium's `VariableScaleDecimal`, as a number.
+    pub const DECIMAL_RECORD: Self = Self::named(crate::connect::VARIABLE_SCALE_DECIMAL, 0);
+
     /// A primitive type.
     pub const fn primitive(name: &str) -> Self {
         let branch = crc64_avro(name.as_bytes());
@@ -95,7 +98,7 @@ impl Outline {
 
     /// This type as a decimal.
     #[must_use]
-    pub const fn decimal(self, precision: u32, scale: u32) -> Self {
+    pub const fn decimal(self, precision: u32, scale: i32) -> Self {
         Self { hash: mix(self.hash, mix(precision as u64, scale as u64)), is_logical: true, ..self }
     }
 
@@ -240,14 +243,17 @@ impl<'g> Outlines<'g> {
         self.schema_hashes[self.positions[&named]]
     }
 
-    /// The hashes that a Rust type for `id` may have: a fixed can be a named type, or its bare value.
-    pub fn accepted(&self, id: NodeId) -> [u64; 2] {
-        [true, false].map(|names_fixed| self.outline(id, names_fixed).hash)
+    /// The hashes that a Rust type for `id` may have. A fixed can be a named type or its bare value,
+    /// and a Connect type can be raw.
+    pub fn accepted(&self, id: NodeId) -> BTreeSet<u64> {
+        let ways = [(true, true), (true, false), (false, true), (false, false)];
+        ways.map(|(names_fixed, is_raw)| self.outline(id, names_fixed, is_raw).hash).into()
     }
 
-    fn outline(&self, id: NodeId, names_fixed: bool) -> Outline {
-        let (node, inner) = (&self.graph[id], |id: &NodeId| self.outline(*id, names_fixed));
+    fn outline(&self, id: NodeId, names_fixed: bool, is_raw: bool) -> Outline {
+        let (node, inner) = (&self.graph[id], |id: &NodeId| self.outline(*id, names_fixed, is_raw));
         let structure = match (&node.kind, node.name()) {
+            _ if node.is_decimal_record() && !is_raw => return Outline::DECIMAL_RECORD,
             (Kind::Fixed(size), _) if !names_fixed => Outline::fixed(*size),
             (_, Some(name)) => return Outline::named(name.full(), self.schema_hash(id)),
             (Kind::Array(item) | Kind::Map(item), _) => inner(item).inside(node.kind.type_name()),
@@ -256,7 +262,7 @@ impl<'g> Outlines<'g> {
             }
             (kind, _) => Outline::primitive(kind.type_name()),
         };
-        match node.logical {
+        match node.logical.filter(|_| !(is_raw && node.is_connect_type)) {
             Some(Logical::Decimal { precision, scale }) => structure.decimal(precision, scale),
             Some(logical) => structure.logical(logical.name()),
             None => structure,

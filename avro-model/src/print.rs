@@ -24,6 +24,17 @@ pub(crate) enum Style {
     OwnResolution,
 }
 
+impl Style {
+    /// Whether a named type is left as a reference, also at its first use.
+    fn refers_to(self, node: &Node) -> bool {
+        match self {
+            // Its Rust type is a library's, which cannot bring the definition along.
+            Self::Definition => !node.is_decimal_record(),
+            other => other == Self::OwnResolution,
+        }
+    }
+}
+
 /// What is still to be written. References can chain deeper than the call stack allows.
 enum Piece<'g> {
     Text(String),
@@ -49,9 +60,7 @@ pub(crate) fn print_after(
             Piece::Text(text) => json.push_str(&text),
             Piece::Type { id, namespace } => match graph[id].name() {
                 Some(name)
-                    if !defined.insert(id)
-                        || (matches!(style, Style::Definition | Style::OwnResolution)
-                            && id != root) =>
+                    if !defined.insert(id) || (id != root && style.refers_to(&graph[id])) =>
                 {
                     json.push_str(&printer.reference(name, namespace));
                 }

@@ -15,6 +15,7 @@
 //! # Ok::<(), avro_wire::Error>(())
 //! ```
 
+pub mod change;
 mod conversions;
 mod framing;
 pub mod generic;

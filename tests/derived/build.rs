@@ -57,6 +57,15 @@ fn main() -> Result<(), avro_codegen::Error> {
         .field_type("crm.Customer.password", "crate::Password")
         .compile(["secrets"])?;
     Config::new().file_name("described.rs").json_schema(true).compile(["../generated/schemas"])?;
+    Config::new()
+        .file_name("raw.rs")
+        .raw("connect.Columns.day")
+        .raw("connect.Columns.small")
+        .raw("connect.Columns.free")
+        .raw("connect.Columns.either")
+        .raw("connect.Columns.tracking")
+        .module("connect", "kafka::connect")
+        .compile(["../generated/schemas/connect.avsc"])?;
     Config::new().file_name("odd_names.rs").builders(".").compile(["odd-names"])?;
     Ok(())
 }

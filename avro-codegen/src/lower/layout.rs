@@ -31,17 +31,19 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn new(schemas: &SchemaSet, stripped: &Rules<()>) -> Self {
+    pub fn new(schemas: &SchemaSet, moved: &Rules<String>) -> Self {
         let graph = schemas.graph();
         let mut layout = Self::default();
-        let kept = |namespace| {
-            stripped
-                .narrowest(namespace)
-                .and_then(|(prefix, ())| below(prefix, namespace))
-                .unwrap_or(namespace)
+        let placed = |namespace: &str| {
+            let rule = moved.narrowest(namespace);
+            let parts = rule.and_then(|(start, module)| Some([module, below(start, namespace)?]));
+            parts.map_or(namespace.into(), |parts: [&str; 2]| {
+                parts.join(".").trim_matches('.').to_owned()
+            })
         };
-        let namespaces: Vec<_> =
-            graph.named_types().map(|(name, _)| kept(name.namespace())).collect();
+        let namespaces =
+            Vec::from_iter(graph.named_types().map(|(name, _)| placed(name.namespace())));
+        let namespaces = Vec::from_iter(namespaces.iter().map(String::as_str));
         let modules = layout.name_modules(namespaces.iter().copied().collect());
         layout.place_named_types(graph, &namespaces, &modules);
         for &root in schemas.roots().iter().filter(|root| graph[**root].named.is_none()) {
@@ -99,7 +101,7 @@ impl Layout {
             .collect()
     }
 
-    /// `namespaces` has that of each named type, without what is stripped.
+    /// `namespaces` has that of each named type, as the options have changed it.
     fn place_named_types(
         &mut self,
         graph: &Graph,

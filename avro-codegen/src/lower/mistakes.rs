@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use avro_model::__private::{Mark, closest, holds};
+use avro_model::__private::{Mark, Scalar, closest, holds};
 use avro_model::{Diagnostic, Graph, Kind, Node, NodeId};
 use syn::parse::Parser;
 
@@ -31,26 +31,47 @@ pub(super) fn mistakes(
     members.extend(field_paths.clone());
     let unnamed = Vec::from_iter(unnamed.iter().map(|(path, id)| (path.to_string(), *id)));
     let types = names.iter().chain(unnamed.iter().map(|(path, _)| path)).cloned().collect();
-    let holding = |is_wanted: fn(&Node) -> bool| {
+    let holding = |is_wanted: fn(&Node) -> bool| -> Paths {
         let holders = fields.iter().chain(&unnamed).filter(|(_, id)| holds(graph, *id, &is_wanted));
         holders.map(|(path, _)| path.clone()).collect()
     };
     let maps = holding(|node| matches!(node.kind, Kind::Map(_)));
     let strings =
-        holding(|it| matches!((&it.kind, it.logical), (Kind::String | Kind::Map(_), None)));
-    let bytes = holding(|node| matches!((&node.kind, node.logical), (Kind::Bytes, None)));
+        holding(|it| matches!(it.kind, Kind::Map(_)) || Scalar::raw(it) == Some(Scalar::String));
+    let bytes =
+        holding(|it| matches!((&it.kind, Scalar::raw(it)), (Kind::Bytes, Some(Scalar::ByteVec))));
     let logical = graph.nodes().iter().filter_map(|node| node.property("logicalType")?.as_str());
     let logical = logical.map(str::to_owned).collect();
 
     let is_attribute = |text: &str| syn::Attribute::parse_outer.parse_str(text).is_ok();
     let is_type = |text: &str| syn::parse_str::<syn::Type>(text).is_ok();
     let is_path = |text: &str| syn::Path::parse_mod_style.parse_str(text).is_ok();
+    let is_module =
+        |text: &str| text.split("::").all(|name| syn::parse_str::<syn::Ident>(name).is_ok());
     let Options { derives, extern_paths, type_attributes, field_attributes, .. } = options;
     let mut check = Check { option: "", errors: Vec::new() };
     check.selectors("map_type", &options.maps, "map", &maps);
     check.selectors("string_type", &options.strings, "string", &strings);
     check.selectors("bytes_type", &options.bytes, "bytes", &bytes);
-    check.selectors("strip_namespace", &options.stripped, "namespace", &namespaces);
+    for (option, is_stripped) in [("strip_namespace", true), ("module", false)] {
+        let mut rules = Rules::default();
+        let chosen = options.modules.iter().filter(|(_, module)| module.is_empty() == is_stripped);
+        chosen.for_each(|(namespace, module)| rules.add(namespace, module.replace('.', "::")));
+        check.selectors(option, &rules, "namespace", &namespaces);
+        check.texts(
+            &rules,
+            |module| module.is_empty() || is_module(module),
+            "modules below the generated code, such as `fleet::trucks`",
+        );
+    }
+    let connect = holding(|node| node.is_connect_type || node.connect_bits().is_some());
+    let fixeds = named().filter(|(_, node)| node.is_connect_type).map(|(name, _)| name.to_string());
+    check.selectors(
+        "raw",
+        &options.raw,
+        "field of a Connect type",
+        &(&connect | &fixeds.collect::<Paths>()),
+    );
     check.selectors("builders", &options.builders, "record", &records);
     check.selectors("derive", derives, "type", &types);
     check.texts(derives, is_path, "a trait, such as `Hash`");

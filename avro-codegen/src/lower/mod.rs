@@ -2,6 +2,7 @@
 
 mod abilities;
 mod boxes;
+mod envelopes;
 mod layout;
 mod mistakes;
 mod types;
@@ -22,7 +23,7 @@ pub(crate) fn lower(
     schemas: &SchemaSet,
     options: &Options,
 ) -> Result<Vec<Declaration>, Vec<Diagnostic>> {
-    let (graph, layout) = (schemas.graph(), Layout::new(schemas, &options.stripped));
+    let (graph, layout) = (schemas.graph(), Layout::new(schemas, &options.modules));
     let unnamed = layout.places.iter().filter(|place| graph[place.node].named.is_none());
     let unnamed = Vec::from_iter(unnamed.map(|place| (place.selector.as_str(), place.node)));
     let mistakes = mistakes::mistakes(options, graph, &unnamed);
@@ -35,6 +36,7 @@ pub(crate) fn lower(
     let lowering = Lowering { graph, options, layout, extern_paths, boxes, outlines };
     let positions = 0..lowering.layout.places.len();
     let mut declarations = Vec::from_iter(positions.map(|at| lowering.declare(schemas, at)));
+    lowering.mark_envelopes(&mut declarations);
     abilities::work_out(&mut declarations);
     require_room_for_builders(&declarations)?;
 
@@ -123,6 +125,8 @@ impl Lowering<'_> {
             has_json_schema: self.options.json_schema,
             has_builder: matches!(body, Body::Record(_))
                 && self.options.builders.narrowest(selector).is_some(),
+            is_envelope: false,
+            long_columns: None,
             abilities: Abilities::default(),
             view: View::None,
             derives: self
@@ -185,8 +189,9 @@ impl Lowering<'_> {
 
     fn union(&self, id: NodeId, branches: &[NodeId], selector: &str) -> Body {
         let nodes: Vec<_> = branches.iter().map(|branch| &self.graph[*branch]).collect();
+        let is_raw = self.is_raw(selector);
         let short_names: Vec<_> =
-            nodes.iter().map(|node| Case::UpperCamel.apply(short_name(node))).collect();
+            nodes.iter().map(|node| Case::UpperCamel.apply(short_name(node, is_raw))).collect();
         let mut uses = HashMap::new();
         short_names.iter().for_each(|name| *uses.entry(name).or_insert(0) += 1);
         // `billing.Address` beside `shipping.Address` becomes `BillingAddress`.
@@ -194,7 +199,7 @@ impl Lowering<'_> {
             Some(name) if uses[short] > 1 => {
                 format!("{} {}", name.namespace().rsplit('.').next().unwrap_or(""), name.simple())
             }
-            _ => short_name(node).to_owned(),
+            _ => short_name(node, is_raw).to_owned(),
         });
         let distinct: Vec<_> = distinct.collect();
         let names = Scope::default()
@@ -213,9 +218,8 @@ impl Lowering<'_> {
     }
 }
 
-fn short_name(node: &Node) -> &str {
-    node.name().map_or_else(
-        || node.logical.map_or(node.kind.type_name(), Logical::name),
-        |name| name.simple(),
-    )
+fn short_name(node: &Node, is_raw: bool) -> &str {
+    let logical = node.logical.filter(|_| !(is_raw && node.is_connect_type));
+    node.name()
+        .map_or_else(|| logical.map_or(node.kind.type_name(), Logical::name), |name| name.simple())
 }

@@ -32,8 +32,16 @@ impl Lowering<'_> {
         Value { ty, form, foreign, is_redacted: self.is_redacted(id, path) }
     }
 
+    /// Whether Kafka Connect's attributes make no difference at `path`.
+    pub(super) fn is_raw(&self, path: &str) -> bool {
+        self.options.raw.narrowest(path).is_some()
+    }
+
     fn use_of(&self, owner: NodeId, id: NodeId, path: &str) -> Type {
         match self.layout.positions.get(&id) {
+            _ if self.graph[id].is_decimal_record() && !self.is_raw(path) => {
+                self.structure(id, path)
+            }
             Some(&position) if self.boxes.is_boxed(owner, id) => {
                 Type::Box(Box::new(Type::Declared(position)))
             }
@@ -48,10 +56,13 @@ impl Lowering<'_> {
         let (options, logical) =
             (self.options, node.property("logicalType").and_then(Json::as_str));
         let chosen = logical.and_then(|name| custom(options.logical_types.exact(name)?));
-        if let Some(chosen) = chosen.or_else(|| time(options.time_library, node.logical?)) {
+        let is_raw = self.is_raw(path);
+        let logical = node.logical.filter(|_| !(is_raw && node.is_connect_type));
+        if let Some(chosen) = chosen.or_else(|| time(options.time_library, logical?)) {
             return chosen;
         }
-        match (&node.kind, self.graph.nullable(id), Scalar::of(node)) {
+        let scalar = if is_raw { Scalar::raw(node) } else { Scalar::of(node) };
+        match (&node.kind, self.graph.nullable(id), scalar) {
             (.., Some(Scalar::String)) => Type::String(options.strings.choice(path)),
             (Kind::Bytes, _, Some(Scalar::ByteVec)) => Type::Bytes(options.bytes.choice(path)),
             (.., Some(scalar)) => Type::Scalar(scalar),

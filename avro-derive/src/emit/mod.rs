@@ -1,6 +1,7 @@
 //! An [`Input`] to impls. Everything is `#[inline]` or generic, so a crate pays to compile only the
 //! types that it uses.
 
+mod change;
 mod checks;
 mod debug;
 mod describe;
@@ -42,7 +43,8 @@ pub fn all(input: &Input) -> TokenStream {
         let has_json_schema =
             matches!(input.origin, Origin::Generated { has_json_schema: true, .. });
         let json_schema = has_json_schema.then(|| json_schema::impls(input));
-        quote!(#codec #serde #schema #debug #json_schema)
+        let change = change::impls(input);
+        quote!(#codec #serde #schema #debug #json_schema #change)
     });
     // The block keeps these names out of the user's module.
     quote! {

@@ -218,9 +218,9 @@ impl Reader<'_> {
         what: &str,
     ) -> Value {
         let form = Form::new(file.graph, id, &types::names(ty));
-        let [one, other] = file.outlines.accepted(id);
+        let hashes = file.outlines.accepted(id);
         let complaint = format!("the schema says that {what} is {}", expectation(file.graph, id));
-        let expected = Expected { hashes: syn::parse_quote!((#one | #other)), complaint };
+        let expected = Expected { hashes: syn::parse_quote!((#(#hashes)|*)), complaint };
         Value { expected: Some(expected), ..self.value(settings, ty, form) }
     }
 

@@ -8,6 +8,7 @@
 //! | `default` | a struct | The encoded value that `Default` returns. |
 //! | `serde` | a type | It gets serde's traits, in the shape of its schema. |
 //! | `json_schema` | a type | It gets schemars' trait too. |
+//! | `envelope`, `row(positions)` | a struct | It is Debezium's envelope, or its row with those columns that can hold a placeholder. |
 //! | `view`, `view_of` | a type, a view | Each other. `view = Self` is for a view that is an alias. |
 //! | `no_values` | a type | It has no finite value, so it can never be decoded. |
 //! | `rename`, `form` | a field, a variant | Its Avro name, and its marker from `avro_wire::form`. |
@@ -20,6 +21,7 @@ use avro_model::__private::Form;
 use proc_macro2::Group;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
 use syn::{Data, Ident, LitInt, LitStr, Token, Type};
 
 use super::reader::{Reader, each_field};
@@ -76,6 +78,12 @@ impl Reader<'_> {
             default: settings.parsed("default", "b\"\""),
             has_serde: settings.flag("serde"),
             has_json_schema: settings.flag("json_schema"),
+            is_envelope: settings.flag("envelope"),
+            long_columns: settings.take("row").map(|setting| {
+                let positions =
+                    Punctuated::<LitInt, Token![,]>::parse_terminated.parse2(setting.value);
+                positions.iter().flatten().flat_map(LitInt::base10_parse).collect()
+            }),
         };
         (origin, shape, view.unwrap_or(View::Own))
     }

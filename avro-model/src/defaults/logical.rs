@@ -17,12 +17,25 @@ pub(super) enum Misfit {
     TooLarge,
 }
 
+pub(super) fn check_int(node: &Node, number: i32) -> Result<(), Misfit> {
+    match node.connect_bits() {
+        Some(bits) if !(-1..=0).contains(&(number >> (bits - 1))) => {
+            Err(Misfit::Wrong(format!("write a number that fits {bits} bits")))
+        }
+        _ => Ok(()),
+    }
+}
+
 pub(super) fn check_string(node: &Node, text: &str) -> Result<(), Misfit> {
     let is_uuid = || {
         text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
             && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit())
     };
-    if node.logical == Some(Logical::Uuid) && !is_uuid() {
+    let needs_uuid = match node.logical {
+        Some(Logical::DebeziumUuid) => !text.is_empty(),
+        logical => logical == Some(Logical::Uuid),
+    };
+    if needs_uuid && !is_uuid() {
         return Err(Misfit::Wrong(
             r#"write a UUID, such as "00000000-0000-0000-0000-000000000000""#.into(),
         ));
@@ -45,7 +58,7 @@ pub(super) fn check_bytes(node: &Node, json: &Json, bytes: &[u8]) -> Result<(), 
 fn check_decimal(
     node: &Node,
     precision: u32,
-    scale: u32,
+    scale: i32,
     json: &Json,
     bytes: &[u8],
 ) -> Result<(), Misfit> {
@@ -56,7 +69,7 @@ fn check_decimal(
         )))
     };
     let example = |number: &str| {
-        let spelling = spelling(node, unscaled(number, scale)?)?;
+        let spelling = spelling(node, unscaled(number, scale.try_into().ok()?)?)?;
         Some(format!("; for {number}, write \"{spelling}\""))
     };
     let as_bytes = || {
@@ -81,7 +94,8 @@ fn check_decimal(
 }
 
 /// The decimal of these bytes as text, if it is short enough to show.
-fn amount(bytes: &[u8], scale: u32) -> Option<String> {
+fn amount(bytes: &[u8], scale: i32) -> Option<String> {
+    let scale = u32::try_from(scale).ok()?;
     let bytes = Some(significant(bytes)).filter(|bytes| bytes.len() <= 16)?;
     let first = i128::from(bytes.first()?.cast_signed());
     let unscaled = bytes[1..].iter().fold(first, |high, byte| high << 8 | i128::from(*byte));

@@ -146,7 +146,9 @@ impl Encoder<'_> {
             (Kind::Null, Json::Null) => {}
             (Kind::Boolean, Json::Bool(value)) => out.push(u8::from(*value)),
             (Kind::Int, Json::Number(text)) => {
-                write_long(text.parse::<i32>().map_err(|_| expected())?.into(), out)
+                let number = text.parse::<i32>().map_err(|_| expected())?;
+                logical::check_int(node, number)?;
+                write_long(number.into(), out)
             }
             (Kind::Long, Json::Number(text)) => {
                 write_long(text.parse().map_err(|_| expected())?, out)

@@ -68,6 +68,7 @@ pub(crate) fn parse(
         }
     }
     link::link(&mut draft, &mut roots, &unreadable);
+    crate::connect::mark_decimal_records(&mut draft.graph);
     crate::defaults::encode_all(&mut draft.graph, &draft.broken, &mut draft.diagnostics);
     repeats::check(&mut draft);
 

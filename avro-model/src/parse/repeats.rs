@@ -1,6 +1,6 @@
 //! Repeated definitions of a name must agree in shape, logical types and defaults.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use super::draft::Draft;
 use crate::meaning::Meaning;
@@ -8,16 +8,31 @@ use crate::{Diagnostic, Field, Graph, Kind, Location, Node, NodeId};
 
 pub(super) fn check(draft: &mut Draft) {
     let comparison = Comparison { graph: &draft.graph, broken: &draft.broken };
+    // Many files can have a copy of one type, and that is one cause.
+    let mut conflicts = BTreeMap::<_, Vec<_>>::new();
     for &(repeat, first) in &draft.repeats {
-        let Some(difference) = comparison.definitions(repeat, first) else { continue };
+        conflicts.entry(first).or_default().extend(comparison.definitions(repeat, first));
+    }
+    for (first, differences) in conflicts {
+        let Some((difference, others)) = differences.split_first() else { continue };
         let name = draft.graph[first].branch_name();
         let message = format!("`{name}` is defined twice, and {}", difference.what);
-        draft.diagnostics.push(
-            Diagnostic::error("conflicting-definition", message)
-                .at(difference.repeat.clone())
-                .related(difference.first.clone(), "the first definition")
-                .help("keep one definition and refer to it by name, or rename one of them"),
-        );
+        let mut error = Diagnostic::error("conflicting-definition", message)
+            .at(difference.repeat.clone())
+            .related(difference.first.clone(), "the first definition")
+            .help("keep one definition and refer to it by name, or rename one of them");
+        if let Some(next) = others.first() {
+            error = error.note(format!(
+                "{} more of its definitions differ from the first, such as that at {}",
+                others.len(),
+                next.repeat
+            ));
+        }
+        if draft.graph[first].property("connect.name").is_some() {
+            error = error
+                .note("`cargo avro add` saves other people's subjects so that they live together");
+        }
+        draft.diagnostics.push(error);
     }
 }
 

@@ -66,7 +66,15 @@ impl<'j> Builder<'j> {
 
     fn push(&mut self, kind: Kind, location: Location) -> NodeId {
         let nodes = &mut self.draft.graph.nodes;
-        nodes.push(Node { kind, named: None, logical: None, properties: Vec::new(), location });
+        let (logical, properties) = (None, Vec::new());
+        nodes.push(Node {
+            kind,
+            named: None,
+            logical,
+            is_connect_type: false,
+            properties,
+            location,
+        });
         NodeId(nodes.len() - 1)
     }
 
@@ -197,13 +205,17 @@ impl<'j> Builder<'j> {
         attributes.warn_of_misspelt("logicalType");
         let node = &mut self.draft.graph.nodes[id.0];
         node.properties = attributes.into_properties(&mut self.draft.diagnostics);
-        let Some(declared) = declared else { return };
-        match Logical::declared_on(node) {
-            Ok(logical) => node.logical = logical,
-            Err(Ignored { reason, help }) => {
-                let message = format!("{reason}, so this is a plain {}", node.kind.type_name());
-                self.warn("invalid-logical-type", locate(self.source, declared), message, &help);
-            }
+        let specified = Logical::declared_on(node);
+        node.logical = specified.as_ref().ok().copied().flatten();
+        if node.logical.is_none() {
+            node.logical = Logical::connected_on(node);
+            node.is_connect_type = node.logical.is_some();
+        }
+        if let (Some(declared), Err(Ignored { reason, help }), None) =
+            (declared, specified, node.logical)
+        {
+            let message = format!("{reason}, so this is a plain {}", node.kind.type_name());
+            self.warn("invalid-logical-type", locate(self.source, declared), message, &help);
         }
     }
 

@@ -21,7 +21,7 @@ const AS_IT_STANDS: &str = "and is read as it stands";
 pub(super) enum Conversion {
     None,
     Multiply(i64),
-    RescaleFrom(u32),
+    RescaleFrom(i32),
 }
 
 /// One side of a comparison.
@@ -74,8 +74,12 @@ pub(super) fn compare(writer: &Side<'_>, reader: &Side<'_>) -> (Conversion, Opti
     if writer.meaning == reader.meaning {
         return (Conversion::None, None);
     }
-    let changes =
-        [of_sense(writer, reader), of_scale(writer, reader), of_contradictions(writer, reader)];
+    let changes = [
+        of_sense(writer, reader),
+        of_scale(writer, reader),
+        of_width(writer, reader),
+        of_contradictions(writer, reader),
+    ];
     let Some(worst) = changes.into_iter().flatten().min_by_key(|change| change.class) else {
         return (Conversion::None, None);
     };
@@ -143,8 +147,11 @@ fn of_scale(writer: &Side<'_>, reader: &Side<'_>) -> Option<Change> {
     let digits = writer.meaning.precision.zip(reader.meaning.precision);
     let is_narrower = digits.is_some_and(|(old, new)| i64::from(new) - to < i64::from(old) - from);
     // Only a reader's valid decimal is a Rust type that can take another scale.
-    let rescalable =
-        u32::try_from(from).ok().filter(|_| writer.is_decimal() && reader.node.logical.is_some());
+    let rescalable = i32::try_from(from).ok().filter(|scale| {
+        *scale >= -Logical::LARGEST_CONNECT_SCALE.cast_signed()
+            && writer.is_decimal()
+            && reader.node.logical.is_some()
+    });
     match rescalable {
         _ if from > to => change(Unreadable, Rule::DecimalScale, "which would have to round"),
         _ if from == to && is_narrower => change(MeaningChanged, Rule::DecimalPrecision, NARROWER),
@@ -155,6 +162,13 @@ fn of_scale(writer: &Side<'_>, reader: &Side<'_>) -> Option<Change> {
             converted(Conversion::RescaleFrom(scale), Rule::DecimalScale, consequence)
         }
     }
+}
+
+/// Connect's own reader cuts off the bits that do not fit.
+fn of_width(writer: &Side<'_>, reader: &Side<'_>) -> Option<Change> {
+    let is_narrower = reader.meaning.bits? < writer.meaning.bits.unwrap_or(i32::BITS);
+    change(MeaningChanged, Rule::LogicalTypeChanged, "which holds fewer numbers")
+        .filter(|_| is_narrower)
 }
 
 /// A schema can state two units or scales, and some readers go by the one that we do not.

@@ -69,8 +69,14 @@ impl<'g> OwnSteps<'g> {
         let (graph, is_skipping) = (self.graph, self.is_skipping);
         let inner = graph[node].kind.children().into_iter();
         let inner: Vec<_> = inner.map(|inner| self.reserve(inner, steps)).collect();
-        let record =
-            |fields, skip_after| RecordStep { node, fields, is_in_order: true, skip_after };
+        let is_decimal = graph[node].is_decimal_record();
+        let record = |fields, skip_after| RecordStep {
+            node,
+            fields,
+            is_in_order: true,
+            is_decimal,
+            skip_after,
+        };
         match &graph[node].kind {
             Kind::Array(_) => Step::Array(inner[0]),
             Kind::Map(_) => Step::Map(inner[0]),

@@ -35,6 +35,16 @@ impl<'w, 'r> Planner<'w, 'r> {
             Place { path, writer: &writer.location, reader: &reader.location, fields: None };
         self.check_java_fields((writer_id, reader_id), &targets, whole);
 
+        if reader.is_decimal_record() && !writer.is_decimal_record() {
+            let message =
+                "the reader's record is a decimal, but nothing says that the writer's is".into();
+            let remedy = "keep the type, and add a new field with a default for the new one";
+            self.report(
+                Difference::new(Class::MeaningChanged, Rule::LogicalTypeAdded, message, remedy),
+                whole,
+            );
+        }
+
         let is_in_order = targets.iter().flatten().is_sorted();
         let (mut fields, mut to_skip) = (Vec::with_capacity(wanted.len()), Vec::new());
         let mut is_filled = vec![false; wanted.len()];
@@ -71,7 +81,14 @@ impl<'w, 'r> Planner<'w, 'r> {
         if is_in_order {
             fields.sort_by_key(|field| field.position);
         }
-        Step::Record(RecordStep { node: reader_id, fields, is_in_order, skip_after: to_skip })
+        let is_decimal = reader.is_decimal_record();
+        Step::Record(RecordStep {
+            node: reader_id,
+            fields,
+            is_in_order,
+            is_decimal,
+            skip_after: to_skip,
+        })
     }
 
     /// The place of one of the reader's fields in the record at `place`.

@@ -61,7 +61,7 @@ pub enum Step {
     },
     /// Read a decimal at the writer's scale, which is below that of the step `reader`.
     Rescale {
-        writer_scale: u32,
+        writer_scale: i32,
         reader: StepId,
     },
     /// Read one of so many symbols of an enum, which are the same on both sides.
@@ -122,6 +122,8 @@ pub struct RecordStep {
     pub fields: Vec<FieldStep>,
     /// Whether that is the reader's own order.
     pub is_in_order: bool,
+    /// Whether the reader's record is a decimal, as a scale and an unscaled value.
+    pub is_decimal: bool,
     /// The writer's fields to pass over at the end.
     pub skip_after: Vec<SkippedField>,
 }

@@ -49,10 +49,14 @@ impl Form {
             {
                 Some(format!("{unit:?}"))
             }
+            (Some(Logical::BigDecimal), Kind::Record { .. }) if mentions(&["BigDecimal"]) => {
+                Some("VariableScale".into())
+            }
+            (Some(Logical::DebeziumUuid), _) if mentions(&["Uuid"]) => Some("NilIfEmpty".into()),
             (Some(Logical::Uuid), Kind::Fixed(size)) if mentions(&["Uuid"]) => {
                 Some(format!("Fixed<{size}>"))
             }
-            (None, Kind::Fixed(size)) if mentions(&["u8"]) => Some(format!("Fixed<{size}>")),
+            (_, Kind::Fixed(size)) if mentions(&["u8"]) => Some(format!("Fixed<{size}>")),
             (None, Kind::Int) if mentions(&["u32"]) => Some("Int".into()),
             (_, Kind::Union(branches)) if mentions(&["Option"]) && nulls_last.is_empty() => {
                 nulls_last.push(

@@ -22,7 +22,19 @@ pub enum Scalar {
 impl Scalar {
     /// `None` for a type that contains others, and for an enum.
     pub fn of(node: &Node) -> Option<Self> {
-        Some(match (node.logical, &node.kind) {
+        match node.connect_bits() {
+            Some(bits) => Some(Self::Primitive(if bits == 8 { "i8" } else { "i16" })),
+            None => Self::with(node.logical, &node.kind),
+        }
+    }
+
+    /// As [`Scalar::of`], without what only Kafka Connect's attributes say.
+    pub fn raw(node: &Node) -> Option<Self> {
+        Self::with(node.logical.filter(|_| !node.is_connect_type), &node.kind)
+    }
+
+    fn with(logical: Option<Logical>, kind: &Kind) -> Option<Self> {
+        Some(match (logical, kind) {
             (Some(Logical::Decimal { precision, .. }), _)
                 if precision > Logical::COMPACT_PRECISION =>
             {

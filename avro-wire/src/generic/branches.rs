@@ -29,6 +29,7 @@ impl Sort {
     pub fn of_type(node: &Node) -> Self {
         match (node.logical, &node.kind) {
             (Some(Logical::Decimal { .. }), _) => Self::Logical(Logical::BigDecimal),
+            (Some(Logical::DebeziumUuid), _) => Self::Logical(Logical::Uuid),
             (Some(logical), _) => Self::Logical(logical),
             // No union is a branch.
             (_, Kind::Null | Kind::Union(_)) => Self::Null,

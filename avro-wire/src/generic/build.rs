@@ -128,6 +128,14 @@ impl<'s, 'a, K> Builder<'s, 'a, K> {
         raw::push_with(&mut self.values, value);
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn text<'given>(&mut self, text: &'given str) -> Result<()>
+    where
+        K: Keeping<'given, 'a>,
+    {
+        self.charge(text.len()).map(|()| self.push(|| Value::String(K::keep(text.into()))))
+    }
+
     #[inline(never)]
     fn logical(&mut self, logical: Logical, bytes: &[u8]) -> Result<Value<'a>> {
         let big = match logical {
@@ -167,9 +175,12 @@ impl<'a, 'v, K: Keeping<'a, 'v>> Sink<'a> for Builder<'_, 'v, K> {
             Scalar::Long(count, Some(time)) => self.push(|| Value::from_time(time, count)),
             Scalar::Float(number) => self.push(|| number.into()),
             Scalar::Double(number) => self.push(|| number.into()),
-            Scalar::String(Text { text, .. }, None) => {
-                self.charge(text.len())?;
-                self.push(|| Value::String(K::keep(text.into())));
+            Scalar::String(Text { text, .. }, None) => self.text(text)?,
+            Scalar::String(text, Some(Logical::DebeziumUuid)) => {
+                match parse_uuid(text.text.as_bytes()) {
+                    Ok(uuid) => self.push(|| uuid.into()),
+                    Err(_) => self.text(text.text)?,
+                }
             }
             Scalar::String(Text { text, .. }, Some(_)) => {
                 self.values.push(parse_uuid(text.as_bytes())?.into());
@@ -231,6 +242,11 @@ impl<'a, 'v, K: Keeping<'a, 'v>> Sink<'a> for Builder<'_, 'v, K> {
             self.values.push(named);
         }
         Ok(())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn takes_decimal_records(&self) -> bool {
+        true
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

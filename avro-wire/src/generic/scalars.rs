@@ -31,7 +31,9 @@ pub(super) fn write(
         (Step::Enum(node, _), Value::Enum(_) | Value::String(_)) => {
             encoder.index(members[node.index()].find(value.as_str().unwrap_or_default(), "symbol")?)
         }
-        (Step::String(None), Value::String(text)) => encoder.bytes(text.as_bytes()),
+        (Step::String(None | Some(Logical::DebeziumUuid)), Value::String(text)) => {
+            encoder.bytes(text.as_bytes())
+        }
         (Step::String(None), Value::Enum(symbol)) => encoder.bytes(symbol.as_bytes()),
         (Step::String(_), Value::Uuid(uuid)) => uuid_as_text(uuid, encoder),
         (Step::String(_), Value::String(text)) => {

@@ -6,10 +6,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use avro_model::__private::{Plan, RecordStep, Step, StepId};
-use avro_model::{Field, NodeId};
+use avro_model::{Field, Logical, NodeId};
 
+use crate::primitives::logical::big_decimal::unpack_parts;
 use crate::primitives::walk::simple_name;
-use crate::primitives::{Encoder, Error, Limits, Result, no_value, raw};
+use crate::primitives::{Decoder, Encoder, Error, Limits, Result, no_value, raw};
 
 /// Gives one value, part by part. A method for a type with parts calls back for each of them.
 pub(crate) trait Source<'s>: Sized {
@@ -25,6 +26,9 @@ pub(crate) trait Source<'s>: Sized {
         union: NodeId,
         value: impl FnOnce(&mut Self, usize) -> Result<()>,
     ) -> Result<()>;
+
+    /// Whether the next value, which is to be Debezium's decimal record, is a number and not its two fields.
+    fn has_decimal(&mut self) -> bool;
 
     /// Puts the fields that it has, in any order, and finishes.
     fn record(&mut self, record: NodeId, fields: Fields<'_, '_>) -> Result<()>;
@@ -106,6 +110,9 @@ impl Writing<'_> {
         source: &mut impl Source<'s>,
         encoder: &mut Encoder<'_>,
     ) -> Result<()> {
+        if record.is_decimal && source.has_decimal() {
+            return decimal_record(source, encoder);
+        }
         let written = encoder.nested(|encoder| {
             source.record(
                 record.node,
@@ -168,6 +175,18 @@ impl Writing<'_> {
             Ok(count)
         })
     }
+}
+
+/// The record has a big-decimal's two parts, the other way round.
+#[inline(never)]
+fn decimal_record<'s>(source: &mut impl Source<'s>, encoder: &mut Encoder<'_>) -> Result<()> {
+    let start = encoder.out.len();
+    source.scalar(&Step::Bytes(None, Some(Logical::BigDecimal)), encoder)?;
+    let written = encoder.out.split_off(start);
+    let (unscaled, scale) = unpack_parts(Decoder::new(&written, &Limits::DEFAULT).bytes()?)?;
+    encoder.int(scale);
+    encoder.bytes(unscaled);
+    Ok(())
 }
 
 /// A record that is being written. Its fields are written as they come, and put in order at the end.

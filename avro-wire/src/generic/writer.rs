@@ -122,6 +122,10 @@ impl<'v> Source<'v> for Cursor<'v> {
         value(self, position)
     }
 
+    fn has_decimal(&mut self) -> bool {
+        !matches!(self.next, Value::Record(_) | Value::Map(_))
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn record(&mut self, record: NodeId, mut fields: Fields<'_, '_>) -> Result<()> {
         match self.next {
@@ -274,7 +278,8 @@ impl<'v> Cursor<'v> {
             let required = (0..node.fields().len()).filter(is_required).count();
             given.is_some_and(|given| given.into_iter().filter(is_required).count() == required)
         };
-        match (&node.kind, self.next, Step::of_scalar(id, node)) {
+        let as_decimal = || node.is_decimal_record().then_some(Step::Bytes(None, node.logical));
+        match (&node.kind, self.next, Step::of_scalar(id, node).or_else(as_decimal)) {
             (Kind::Record { .. }, Value::Record(record), _) => {
                 are_its_fields(record.fields().map(|(name, _)| name).collect())
             }

@@ -81,6 +81,12 @@ pub(crate) trait Sink<'a>: Sized {
         value(self)
     }
 
+    /// Whether Debezium's record of a scale and an unscaled value comes as a big-decimal.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn takes_decimal_records(&self) -> bool {
+        false
+    }
+
     /// `field` must be called once for each position, in order.
     fn record(
         &mut self,
@@ -133,5 +139,37 @@ impl Sink<'_> for Discard {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn record(&mut self, _: NodeId, _: impl FnMut(&mut Self, usize) -> Result<()>) -> Result<()> {
         Ok(())
+    }
+}
+
+/// The sink for the two fields of Debezium's decimal record.
+#[derive(Default)]
+pub(crate) struct DecimalParts {
+    pub unscaled: Vec<u8>,
+    pub scale: i32,
+}
+
+impl Sink<'_> for DecimalParts {
+    const TAKES_RUNS: bool = false;
+
+    fn scalar(&mut self, value: Scalar<'_>) -> Result<()> {
+        match value {
+            Scalar::Int(scale, _) => self.scale = scale,
+            Scalar::Bytes(unscaled, _) => self.unscaled = unscaled.into_owned(),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn default<'d>(&mut self, value: impl Unread<'d>) -> Result<()> {
+        value.read_into(self)
+    }
+
+    fn record(
+        &mut self,
+        _: NodeId,
+        mut field: impl FnMut(&mut Self, usize) -> Result<()>,
+    ) -> Result<()> {
+        field(self, 0).and_then(|()| field(self, 1))
     }
 }

@@ -9,9 +9,10 @@ use bigdecimal::BigDecimal;
 use super::decoder::Decoder;
 use super::error::{Error, Result};
 use super::limits::Limits;
+use super::logical::big_decimal::pack_parts;
 use super::logical::decimal::{Exact, Layout};
 use super::refusal::{missing_symbol, no_value, refused};
-use super::sink::{Discard, Run, Scalar, Sink, Text, Unread};
+use super::sink::{DecimalParts, Discard, Run, Scalar, Sink, Text, Unread};
 use super::varint;
 
 /// Reads the value that `bytes` start with into `sink`, and returns the bytes after it.
@@ -213,6 +214,12 @@ impl<'p, 'a> Walk<'p> {
         if !S::LOOKS {
             return decoder.nested(|decoder| self.skip_each(&record.skip_after, decoder));
         }
+        if record.is_decimal
+            && sink.takes_decimal_records()
+            && self.decimal(record, decoder, sink)?
+        {
+            return Ok(());
+        }
         let read = decoder.nested(|decoder| {
             if record.is_in_order {
                 sink.record(record.node, |sink, position| {
@@ -230,6 +237,38 @@ impl<'p, 'a> Walk<'p> {
             self.skip(&record.skip_after, decoder)
         });
         read.map_err(|error| error.in_named(simple_name(self.reader(), record.node)))
+    }
+
+    /// Delivers the record as a number, unless it holds none that a database could, or would then be
+    /// written back with other bytes.
+    #[inline(never)]
+    fn decimal(
+        self,
+        record: &RecordStep,
+        decoder: &mut Decoder<'a>,
+        sink: &mut impl Sink<'a>,
+    ) -> Result<bool> {
+        /// PostgreSQL's numbers have up to so many digits before the point, and fewer after it.
+        const LARGEST_SCALE: u32 = 1 << 17;
+        let mut ahead = decoder.clone();
+        let (unscaled, scale) = self.decimal_parts(record, &mut ahead)?;
+        let is_odd = matches!(unscaled[..], [] | [0, 0..0x80, ..] | [0xff, 0x80..=0xff, ..]);
+        if is_odd || scale.unsigned_abs() > LARGEST_SCALE {
+            return Ok(false);
+        }
+        *decoder = ahead;
+        sink.scalar(Scalar::Bytes(pack_parts(&unscaled, scale).into(), Some(Logical::BigDecimal)))
+            .map(|()| true)
+    }
+
+    /// The unscaled value and the scale of Debezium's decimal record.
+    pub fn decimal_parts(
+        self,
+        record: &RecordStep,
+        decoder: &mut Decoder<'a>,
+    ) -> Result<(Vec<u8>, i32)> {
+        let mut parts = <DecimalParts as Default>::default();
+        self.record(record, decoder, &mut parts).map(|()| (parts.unscaled, parts.scale))
     }
 
     /// Finds where each field starts, and then reads them in the reader's order.

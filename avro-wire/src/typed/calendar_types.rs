@@ -71,7 +71,7 @@ macro_rules! in_unit {
 macro_rules! library {
     ($date:ty, $time:ty, $instant:ty, $local:ty) => {
         in_unit!($date: Date in Plain);
-        in_unit!($time: TimeMillis in Millis; TimeMicros in Micros, Plain);
+        in_unit!($time: TimeMillis in Millis; TimeMicros in Micros, Plain; TimeNanos in Nanos);
         in_unit!($instant: TimestampMillis in Millis; TimestampMicros in Micros; TimestampNanos in Nanos, Plain);
         in_unit!($local: LocalTimestampMillis in Millis; LocalTimestampMicros in Micros; LocalTimestampNanos in Nanos, Plain);
     };

@@ -23,7 +23,13 @@ pub struct NullFirst<F = Plain>(PhantomData<F>);
 pub struct NullLast<F = Plain>(PhantomData<F>);
 
 /// A decimal on bytes, or with a `SIZE` above zero, on a fixed of that size.
-pub struct Decimal<const PRECISION: u32, const SCALE: u32, const SIZE: usize = 0>;
+pub struct Decimal<const PRECISION: u32, const SCALE: i32, const SIZE: usize = 0>;
+
+/// A `BigDecimal` as Debezium's record of a scale and an unscaled value.
+pub struct VariableScale;
+
+/// A `Uuid` as Debezium's, whose empty string is read as the nil UUID.
+pub struct NilIfEmpty;
 
 /// A `Uuid` or a `Vec<u8>` on a fixed of this size.
 pub struct Fixed<const SIZE: usize>;
@@ -51,7 +57,7 @@ macro_rules! pass_through {
 )+};
 }
 
-pass_through!(Plain, Millis, Micros, Nanos, Int, Borrowed);
+pass_through!(Plain, Millis, Micros, Nanos, Int, Borrowed, VariableScale, NilIfEmpty);
 
 impl<F: Form> Form for NullFirst<F> {
     type Present = F;
@@ -62,7 +68,7 @@ impl<F: Form> Form for NullLast<F> {
     type Present = F;
 }
 
-impl<const PRECISION: u32, const SCALE: u32, const SIZE: usize> Form
+impl<const PRECISION: u32, const SCALE: i32, const SIZE: usize> Form
     for Decimal<PRECISION, SCALE, SIZE>
 {
     type Present = Self;

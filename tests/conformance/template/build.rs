@@ -4,8 +4,9 @@ use std::fmt::Write;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let schemas = include_str!("schemas.path");
-    let generated = avro_codegen::compile([schemas])?;
-    avro_codegen::Config::new().views(true).file_name("views.rs").compile([schemas])?;
+    // Java's random samples know nothing of `connect.name`.
+    let generated = avro_codegen::Config::new().raw(".").compile([schemas])?;
+    avro_codegen::Config::new().raw(".").views(true).file_name("views.rs").compile([schemas])?;
 
     let mut subjects = String::from("&[");
     for each in generated.types() {

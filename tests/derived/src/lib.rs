@@ -24,6 +24,11 @@ pub mod everything {
     avro_wire::include_avro!("everything.rs");
 }
 
+/// Connect's types in another module, with some fields kept raw.
+pub mod raw {
+    avro_wire::include_avro!("raw.rs");
+}
+
 /// Builders for names that clash with those in bon's own code.
 pub mod odd_names {
     avro_wire::include_avro!("odd_names.rs");

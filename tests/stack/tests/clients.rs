@@ -224,7 +224,7 @@ fn python_exchanges_primitive_keys_tombstones_and_an_envelope() {
         id: 7,
         total: Decimal::new(-1234567890, 2),
         placed_at: TimestampMillis(-1),
-        updated_at: 1 << 60,
+        updated_at: avro_wire::LocalTimestampMicros(1 << 60),
         reference: 5.into(),
     };
     let after = Value {

@@ -11,7 +11,7 @@ fn fastavro_reads_and_writes_every_codec() {
         id,
         total: Decimal::new(-id, 2),
         placed_at: TimestampMillis(id),
-        updated_at: 0,
+        updated_at: avro_wire::LocalTimestampMicros(0),
         reference: id.to_string().into(),
     };
     for codec in Codec::ALL {

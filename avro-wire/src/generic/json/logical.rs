@@ -33,7 +33,9 @@ pub(super) fn print_time(time: Logical, count: i64, out: &mut String) {
 pub(super) fn print(logical: Logical, bytes: &[u8], out: &mut String) -> Result<()> {
     match logical {
         // `Decimal` is the quicker, and holds 96 bits.
-        Logical::Decimal { scale, .. } if bytes.len() <= 12 && scale <= Decimal::MAX_SCALE => {
+        Logical::Decimal { scale, .. }
+            if bytes.len() <= 12 && scale.cast_unsigned() <= Decimal::MAX_SCALE =>
+        {
             quote(Decimal::from_unscaled(bytes, scale, scale)?, out)
         }
         Logical::Decimal { scale, .. } => {

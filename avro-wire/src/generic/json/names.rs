@@ -74,6 +74,7 @@ fn look_of(node: &Node) -> u8 {
         (Kind::Float | Kind::Double, _) => looks::NUMBER | looks::STRING,
         (_, Some(logical)) if Clock::of(logical).is_some() => looks::NUMBER | looks::STRING,
         (Kind::Bytes | Kind::Fixed(_), Some(_)) => looks::STRING | looks::DIGITS,
+        (Kind::Record { .. }, Some(_)) => looks::STRING | looks::DIGITS | looks::OBJECT,
         (Kind::String | Kind::Bytes | Kind::Fixed(_) | Kind::Enum { .. }, _) => looks::STRING,
         (Kind::Null, _) => looks::NULL,
         (Kind::Boolean, _) => looks::BOOLEAN,

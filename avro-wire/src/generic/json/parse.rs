@@ -53,6 +53,10 @@ impl<'j> Source<'j> for Parser<'j> {
         }
     }
 
+    fn has_decimal(&mut self) -> bool {
+        self.is_plain && self.tokens.peek() != Some(b'{')
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn record(&mut self, record: NodeId, mut fields: Fields<'_, '_>) -> Result<()> {
         self.open(b'{', "an object")?;

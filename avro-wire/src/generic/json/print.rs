@@ -105,6 +105,11 @@ impl<'a> Sink<'a> for Printer<'_, '_> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
+    fn takes_decimal_records(&self) -> bool {
+        self.is_plain
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn record(
         &mut self,
         record: NodeId,

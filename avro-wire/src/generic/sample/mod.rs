@@ -150,7 +150,15 @@ impl Sample<'_> {
 
 impl<'s> Source<'s> for Sample<'s> {
     fn scalar(&mut self, step: &Step, encoder: &mut Encoder<'_>) -> Result<()> {
-        self.dice.scalar(step, self.field, encoder)
+        match self.graph[self.next].connect_bits() {
+            Some(bits) => encoder.int(self.dice.int(bits)),
+            None => self.dice.scalar(step, self.field, encoder)?,
+        }
+        Ok(())
+    }
+
+    fn has_decimal(&mut self) -> bool {
+        true
     }
 
     fn branch(

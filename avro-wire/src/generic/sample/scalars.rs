@@ -71,6 +71,16 @@ impl Dice {
         }
     }
 
+    /// An int that has only so many `bits`. A plausible one fits the narrowest of the Rust types.
+    pub fn int(&mut self, bits: u32) -> i32 {
+        let greatest = i32::MAX >> (i32::BITS - bits);
+        if self.is_edge() {
+            self.pick(&[!greatest, -65, -1, 0, 64, greatest])
+        } else {
+            self.rng.i32(0..=100)
+        }
+    }
+
     /// `field` is the name of the field that the value is in.
     pub fn scalar(&mut self, step: &Step, field: &str, encoder: &mut Encoder<'_>) -> Result<()> {
         let is_edge = self.is_edge();
@@ -79,11 +89,7 @@ impl Dice {
             Step::Boolean => encoder.fixed([self.rng.bool().into()]),
             Step::Int(Some(time)) => encoder.long(self.time(time, i32::MAX.into(), is_edge)?),
             Step::Long(Some(time)) => encoder.long(self.time(time, i64::MAX, is_edge)?),
-            Step::Int(_) if is_edge => {
-                encoder.int(self.pick(&[i32::MIN, -65, -1, 0, 64, i32::MAX]))
-            }
-            // That fits the narrowest of the Rust types that an int can be.
-            Step::Int(_) => encoder.int(self.rng.i32(0..=100)),
+            Step::Int(_) => encoder.int(self.int(i32::BITS)),
             Step::Long(_) if is_edge => {
                 encoder.long(self.pick(&[i64::MIN, -1, 0, 1 << 31, (1 << 53) + 1, i64::MAX]))
             }
@@ -171,11 +177,13 @@ impl Dice {
     }
 
     /// The unscaled value of a number below 10,000, as far as that fits the precision and a long.
-    fn amount(&mut self, precision: u32, scale: u32) -> i64 {
-        self.rng.i64(0..10_i64.pow(precision.min(scale.saturating_add(4)).min(18)))
+    fn amount(&mut self, precision: u32, scale: i32) -> i64 {
+        self.rng.i64(
+            0..10_i64.pow(precision.min(scale.saturating_add(4).max(1).cast_unsigned()).min(18)),
+        )
     }
 
-    fn decimal(&mut self, precision: u32, scale: u32, is_edge: bool) -> BigDecimal {
+    fn decimal(&mut self, precision: u32, scale: i32, is_edge: bool) -> BigDecimal {
         let unscaled = match (is_edge, self.pick(&[-1, 1]), self.below(3)) {
             (false, ..) => self.amount(precision, scale).into(),
             (_, sign, 0) => (BigInt::from(10).pow(precision.min(MOST_DIGITS)) - 1) * sign,

@@ -30,16 +30,21 @@ impl Exact for BigDecimal {
         Ok(())
     }
 
-    fn from_unscaled(unscaled: &[u8], writer_scale: u32, scale: u32) -> Result<Self> {
+    fn from_unscaled(unscaled: &[u8], writer_scale: i32, scale: i32) -> Result<Self> {
         let digits = integer(unscaled)?;
-        let digits =
-            if scale == writer_scale { digits } else { digits * ten_to_the(scale - writer_scale) };
+        // A negative scale is spelled out, so that 123400 does not show as 1234e2.
+        let scale = scale.max(0);
+        let digits = if scale == writer_scale {
+            digits
+        } else {
+            digits * ten_to_the(scale.abs_diff(writer_scale))
+        };
         Ok(Self::new(digits, scale.into()))
     }
 
     #[inline]
-    fn set_unscaled(&mut self, unscaled: &[u8], writer_scale: u32, scale: u32) -> Result<()> {
-        let Some(value) = narrow(unscaled)?.filter(|_| scale == writer_scale) else {
+    fn set_unscaled(&mut self, unscaled: &[u8], writer_scale: i32, scale: i32) -> Result<()> {
+        let Some(value) = narrow(unscaled)?.filter(|_| scale == writer_scale && scale >= 0) else {
             return Self::from_unscaled(unscaled, writer_scale, scale).map(|value| *self = value);
         };
         let (mut digits, _) = std::mem::take(self).into_bigint_and_exponent();
@@ -50,8 +55,9 @@ impl Exact for BigDecimal {
     }
 
     #[inline]
-    fn from_small(unscaled: i64, scale: u32) -> Self {
-        Self::new(unscaled.into(), scale.into())
+    fn from_small(unscaled: i64, scale: i32) -> Self {
+        let number = Self::new(unscaled.into(), scale.into());
+        if scale < 0 { number.with_scale(0) } else { number }
     }
 
     #[inline]
@@ -130,27 +136,41 @@ fn spell(value: &BigDecimal) -> String {
     }
 }
 
-/// What is inside a big-decimal's bytes: the unscaled value as bytes, and the scale as an int.
-pub(crate) fn pack(value: &BigDecimal) -> Result<Vec<u8>> {
+/// The bytes of a number's unscaled value, and its scale.
+pub(crate) fn parts(value: &BigDecimal) -> Result<(Vec<u8>, i32)> {
     let (digits, scale) = value.as_bigint_and_scale();
     let scale = i32::try_from(scale).map_err(|_| {
         Error::out_of_range(format_args!("a big-decimal's scale cannot be {scale}"))
     })?;
-    let mut packed = Vec::with_capacity(digits.bits() as usize / 8 + 16);
+    Ok((digits.to_signed_bytes_be(), scale))
+}
+
+/// The reverse of [`parts`].
+pub(crate) fn from_parts(unscaled: &[u8], scale: i32) -> Result<BigDecimal> {
+    Ok(BigDecimal::new(integer(unscaled)?, scale.into()))
+}
+
+/// What is inside a big-decimal's bytes: the unscaled value as bytes, and the scale as an int.
+pub(crate) fn pack(value: &BigDecimal) -> Result<Vec<u8>> {
+    parts(value).map(|(unscaled, scale)| pack_parts(&unscaled, scale))
+}
+
+pub(crate) fn pack_parts(unscaled: &[u8], scale: i32) -> Vec<u8> {
+    let mut packed = Vec::with_capacity(unscaled.len() + 16);
     let mut encoder = Encoder::new(&mut packed, &Limits::DEFAULT);
-    encoder.bytes(&digits.to_signed_bytes_be());
+    encoder.bytes(unscaled);
     encoder.int(scale);
-    Ok(packed)
+    packed
 }
 
 pub(crate) fn unpack(packed: &[u8]) -> Result<BigDecimal> {
+    unpack_parts(packed).and_then(|(unscaled, scale)| from_parts(unscaled, scale))
+}
+
+pub(crate) fn unpack_parts(packed: &[u8]) -> Result<(&[u8], i32)> {
     let mut decoder = Decoder::new(packed, &Limits::DEFAULT);
-    match decoder.bytes().and_then(|digits| Ok((digits, decoder.int()?))) {
-        Ok((digits, scale)) if decoder.rest.is_empty() => {
-            Ok(BigDecimal::new(integer(digits)?, scale.into()))
-        }
-        _ => Err(Error::malformed(format_args!(
-            "these bytes are not a big-decimal's digits and scale"
-        ))),
-    }
+    let parts = decoder.bytes().and_then(|digits| Ok((digits, decoder.int()?)));
+    parts.ok().filter(|_| decoder.rest.is_empty()).ok_or_else(|| {
+        Error::malformed(format_args!("these bytes are not a big-decimal's digits and scale"))
+    })
 }

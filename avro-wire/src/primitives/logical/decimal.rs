@@ -10,7 +10,7 @@ use crate::primitives::{Decoder, Encoder, Error, Limits, Result, raw};
 #[derive(Clone, Copy)]
 pub struct Layout {
     pub(crate) precision: u32,
-    pub(crate) scale: u32,
+    pub(crate) scale: i32,
     /// The size of the fixed, or zero for bytes.
     pub(crate) size: usize,
 }
@@ -32,16 +32,16 @@ pub trait Exact: Sized + Default {
     }
 
     /// The number that `unscaled` stands for at `writer_scale`, at the reader's `scale`.
-    fn from_unscaled(unscaled: &[u8], writer_scale: u32, scale: u32) -> Result<Self>;
+    fn from_unscaled(unscaled: &[u8], writer_scale: i32, scale: i32) -> Result<Self>;
 
     /// Becomes that number, in the heap that it has.
     #[inline]
-    fn set_unscaled(&mut self, unscaled: &[u8], writer_scale: u32, scale: u32) -> Result<()> {
+    fn set_unscaled(&mut self, unscaled: &[u8], writer_scale: i32, scale: i32) -> Result<()> {
         Self::from_unscaled(unscaled, writer_scale, scale).map(|value| *self = value)
     }
 
     /// The number that a small `unscaled` stands for at `scale`.
-    fn from_small(unscaled: i64, scale: u32) -> Self;
+    fn from_small(unscaled: i64, scale: i32) -> Self;
 
     /// The heap that such a number takes.
     fn heap_size(unscaled: &[u8]) -> usize;
@@ -50,8 +50,11 @@ pub trait Exact: Sized + Default {
 impl Exact for Decimal {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn write_unscaled(&self, layout: Layout, encoder: &mut Encoder<'_>) -> Result<()> {
-        let unscaled =
-            if self.scale() == layout.scale { self.mantissa() } else { rescale(self, layout)? };
+        let unscaled = if self.scale().cast_signed() == layout.scale {
+            self.mantissa()
+        } else {
+            rescale(self, layout)?
+        };
         if !layout.holds(unscaled) {
             return Err(too_many_digits(self, layout));
         }
@@ -60,17 +63,23 @@ impl Exact for Decimal {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn from_unscaled(unscaled: &[u8], writer_scale: u32, scale: u32) -> Result<Self> {
-        let value = narrow(unscaled)?.and_then(|value| widen(value, scale - writer_scale));
+    fn from_unscaled(unscaled: &[u8], writer_scale: i32, scale: i32) -> Result<Self> {
+        let value = narrow(unscaled)?.and_then(|value| widen(value, scale.abs_diff(writer_scale)));
         value
-            .and_then(|value| Self::try_from_i128_with_scale(value, scale).ok())
+            .and_then(|value| Self::try_from_i128_with_scale(value, scale.try_into().ok()?).ok())
             .ok_or_else(overflow)
     }
 
     #[inline]
-    fn from_small(unscaled: i64, scale: u32) -> Self {
+    fn from_small(unscaled: i64, scale: i32) -> Self {
         let digits = unscaled.unsigned_abs();
-        Self::from_parts(digits as u32, (digits >> 32) as u32, 0, unscaled < 0, scale)
+        Self::from_parts(
+            digits as u32,
+            (digits >> 32) as u32,
+            0,
+            unscaled < 0,
+            scale.cast_unsigned(),
+        )
     }
 
     #[inline]
@@ -81,11 +90,12 @@ impl Exact for Decimal {
 
 #[inline(never)]
 fn rescale(value: &Decimal, layout: Layout) -> Result<i128> {
-    if value.scale() < layout.scale {
-        return widen(value.mantissa(), layout.scale - value.scale())
-            .ok_or_else(|| too_many_digits(value, layout));
+    let shift = layout.scale.abs_diff(value.scale().cast_signed());
+    if value.scale().cast_signed() < layout.scale {
+        return widen(value.mantissa(), shift).ok_or_else(|| too_many_digits(value, layout));
     }
-    let divisor = POWERS_OF_TEN[(value.scale() - layout.scale) as usize];
+    // The last power is beyond every mantissa, as any greater one would be.
+    let divisor = POWERS_OF_TEN[(shift as usize).min(POWERS_OF_TEN.len() - 1)];
     if value.mantissa() % divisor == 0 {
         Ok(value.mantissa() / divisor)
     } else {
@@ -171,7 +181,7 @@ pub(super) fn too_many_digits(
     value: &dyn Display,
     Layout { precision, scale, .. }: Layout,
 ) -> Error {
-    let digits = precision.saturating_sub(scale);
+    let digits = precision.saturating_add_signed(-scale);
     Error::out_of_range(format_args!(
         "the value exceeds the precision of decimal({precision},{scale}), which has {digits} \
          digits before the point"

@@ -102,6 +102,10 @@ time_type! {
     TimeMicros(i64), Logical::Time(Micros), civil::Time
 }
 time_type! {
+    /// Debezium's `NanoTime`: nanoseconds since midnight. The specification has no such logical type.
+    TimeNanos(i64), Logical::Time(Nanos), civil::Time
+}
+time_type! {
     /// Avro's `timestamp-millis`: milliseconds since 1970-01-01T00:00Z.
     TimestampMillis(i64), Logical::Timestamp(Millis), Timestamp
 }
@@ -126,7 +130,7 @@ time_type! {
     LocalTimestampNanos(i64), Logical::LocalTimestamp(Nanos), civil::DateTime
 }
 
-from_jiff!(civil::Time: TimeMillis, TimeMicros);
+from_jiff!(civil::Time: TimeMillis, TimeMicros, TimeNanos);
 from_jiff!(Timestamp: TimestampMillis, TimestampMicros, TimestampNanos);
 from_jiff!(civil::DateTime: LocalTimestampMillis, LocalTimestampMicros, LocalTimestampNanos);
 now!(TimestampMillis, TimestampMicros, TimestampNanos);

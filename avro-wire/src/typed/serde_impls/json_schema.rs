@@ -46,7 +46,7 @@ macro_rules! schemas {
 
 schemas! {
     generator;
-    [] (), bool, i32, i64 as Plain => generator.subschema_for::<Self>();
+    [] (), bool, i8, i16, i32, i64 as Plain => generator.subschema_for::<Self>();
     [] String, Box<str>, Arc<str> as Plain => generator.subschema_for::<String>();
     [] f32, f64 as Plain => json_schema!({
         "anyOf": [generator.subschema_for::<Self>(), {"enum": ["NaN", "Infinity", "-Infinity"]}]
@@ -56,10 +56,12 @@ schemas! {
     [const N: usize] Vec<u8> as Fixed<N> => base64(Some(N));
     [] Uuid as Plain => json_schema!({"type": "string", "format": "uuid"});
     [] Uuid as Fixed<16> => <Uuid as JsonSchemaAs>::subschema(generator);
+    [] Uuid as form::NilIfEmpty => <Uuid as JsonSchemaAs>::subschema(generator);
+    [] BigDecimal as form::VariableScale => decimal(generator);
     [] Duration as Plain => json_schema!({"type": "string", "pattern": "^P"});
     [] BigDecimal as Plain => decimal(generator);
-    [const P: u32, const S: u32, const N: usize] Decimal, BigDecimal as form::Decimal<P, S, N> => decimal(generator);
-    [] Date, TimeMillis, TimeMicros, TimestampMillis, TimestampMicros, TimestampNanos,
+    [const P: u32, const S: i32, const N: usize] Decimal, BigDecimal as form::Decimal<P, S, N> => decimal(generator);
+    [] Date, TimeMillis, TimeMicros, TimeNanos, TimestampMillis, TimestampMicros, TimestampNanos,
         LocalTimestampMillis, LocalTimestampMicros, LocalTimestampNanos as Plain => time(Self::CLOCK.name);
     [T: JsonSchemaAs<F>, F: Form] Box<T> as F => T::subschema(generator);
     [T: JsonSchemaAs<F>, F: Form] Vec<T> as F => json_schema!({"type": "array", "items": T::subschema(generator)});

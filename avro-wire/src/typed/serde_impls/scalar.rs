@@ -14,9 +14,9 @@ use crate::primitives::logical::calendar::Clock;
 use crate::primitives::logical::duration::Duration;
 use crate::primitives::logical::time::*;
 use crate::primitives::logical::uuid::parse_uuid;
-use crate::typed::form::Fixed;
+use crate::typed::form::{Fixed, NilIfEmpty, Plain};
 
-like_serde!((), bool, i32, i64, String, Box<str>, Duration);
+like_serde!((), bool, i8, i16, i32, i64, String, Box<str>, Duration);
 
 // serde's own impls for `Arc` need a feature of its own.
 impl SerializeAs for Arc<str> {
@@ -172,7 +172,7 @@ macro_rules! counted {
 }
 
 counted!(Date, TimeMillis, TimeMicros, TimestampMillis, TimestampMicros, TimestampNanos);
-counted!(LocalTimestampMillis, LocalTimestampMicros, LocalTimestampNanos);
+counted!(TimeNanos, LocalTimestampMillis, LocalTimestampMicros, LocalTimestampNanos);
 
 impl Serialize for Duration {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -220,5 +220,22 @@ impl SerializeAs<Fixed<16>> for Uuid {
 impl DeserializeAs<Fixed<16>> for Uuid {
     fn deserialize_as<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Self::deserialize(deserializer)
+    }
+}
+
+impl SerializeAs<NilIfEmpty> for Uuid {
+    fn serialize_as<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        SerializeAs::<Plain>::serialize_as(self, serializer)
+    }
+}
+
+impl DeserializeAs<NilIfEmpty> for Uuid {
+    fn deserialize_as<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_str(Parsed {
+            expected: "a UUID",
+            parse: |text| {
+                if text.is_empty() { Ok(Self::nil()) } else { parse_uuid(text.as_bytes()) }
+            },
+        })
     }
 }

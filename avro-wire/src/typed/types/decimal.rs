@@ -1,18 +1,19 @@
 //! `Decimal` and `BigDecimal`, in every `form::Decimal`, and `BigDecimal` as a big-decimal.
 
-use avro_model::__private::{Outline, Step};
+use avro_model::__private::{Outline, Step, VARIABLE_SCALE_DECIMAL};
 use bigdecimal::BigDecimal;
 use rust_decimal::Decimal;
 
-use crate::primitives::logical::big_decimal::{pack, unpack};
+use crate::primitives::logical::big_decimal::{from_parts, pack, parts, unpack_parts};
 use crate::primitives::logical::decimal::{Exact, Layout};
+use crate::primitives::walk::Walk;
 use crate::primitives::{Decoder, Encoder, Result};
 use crate::typed::codec::{Decode, Encode};
 use crate::typed::describe::{Definitions, Describe};
-use crate::typed::form;
+use crate::typed::form::{self, VariableScale};
 use crate::typed::planned::Planned;
 
-impl<const PRECISION: u32, const SCALE: u32, const SIZE: usize>
+impl<const PRECISION: u32, const SCALE: i32, const SIZE: usize>
     form::Decimal<PRECISION, SCALE, SIZE>
 {
     pub(crate) const LAYOUT: Layout = Layout { precision: PRECISION, scale: SCALE, size: SIZE };
@@ -41,7 +42,7 @@ fn read<T: Exact>(value: &mut T, layout: Layout, decoder: &mut Decoder<'_>) -> R
 fn read_any<T: Exact>(
     value: &mut T,
     layout: Layout,
-    writer_scale: u32,
+    writer_scale: i32,
     decoder: &mut Decoder<'_>,
 ) -> Result<()> {
     let unscaled = if layout.size == 0 { decoder.bytes()? } else { decoder.take(layout.size)? };
@@ -50,15 +51,15 @@ fn read_any<T: Exact>(
 }
 
 macro_rules! decimal_codec {
-    ($type:ty, $largest_scale:expr) => {
-        impl<const P: u32, const S: u32, const N: usize> Encode<form::Decimal<P, S, N>> for $type {
+    ($type:ty, $scales:pat) => {
+        impl<const P: u32, const S: i32, const N: usize> Encode<form::Decimal<P, S, N>> for $type {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
                 self.write_unscaled(form::Decimal::<P, S, N>::LAYOUT, encoder)
             }
         }
 
-        impl<const P: u32, const S: u32, const N: usize> Decode<'_, form::Decimal<P, S, N>>
+        impl<const P: u32, const S: i32, const N: usize> Decode<'_, form::Decimal<P, S, N>>
             for $type
         {
             #[inline]
@@ -83,17 +84,17 @@ macro_rules! decimal_codec {
             }
         }
 
-        own_view!($type, form::Decimal<P, S, N>, const P: u32, const S: u32, const N: usize);
+        own_view!($type, form::Decimal<P, S, N>, const P: u32, const S: i32, const N: usize);
 
-        impl<const P: u32, const S: u32, const N: usize> Describe<form::Decimal<P, S, N>>
+        impl<const P: u32, const S: i32, const N: usize> Describe<form::Decimal<P, S, N>>
             for $type
         {
             const OUTLINE: Outline =
                 if N == 0 { Outline::primitive("bytes") } else { Outline::fixed(N) }
                     .decimal(P, S)
                     .flawed_if(
-                        S > $largest_scale,
-                        "`Decimal` has at most 28 decimal places: use `BigDecimal`",
+                        !matches!(S, $scales),
+                        "`Decimal` has 0 to 28 decimal places: use `BigDecimal`",
                     );
 
             fn describe(definitions: &mut Definitions) -> String {
@@ -111,8 +112,8 @@ fn describe(Layout { precision, scale, size }: Layout, definitions: &mut Definit
     }
 }
 
-decimal_codec!(Decimal, Decimal::MAX_SCALE);
-decimal_codec!(BigDecimal, i32::MAX.unsigned_abs());
+decimal_codec!(Decimal, 0..=28);
+decimal_codec!(BigDecimal, i32::MIN..);
 
 describe!(BigDecimal, "bytes", "big-decimal");
 own_view!(BigDecimal);
@@ -131,11 +132,63 @@ impl Decode<'_> for BigDecimal {
     }
 
     fn read_avro(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
-        let packed = decoder.bytes()?;
-        decoder.charge(Self::heap_size(packed))?;
-        *self = unpack(packed)?;
-        // Hashing or adding spells out the zeros that a few bytes of scale stand for.
-        decoder.charge(self.fractional_digit_count().unsigned_abs() as usize)?;
+        let (unscaled, scale) = unpack_parts(decoder.bytes()?)?;
+        set_parts(self, unscaled, scale, decoder)
+    }
+}
+
+#[inline]
+fn set_parts(
+    value: &mut BigDecimal,
+    unscaled: &[u8],
+    scale: i32,
+    decoder: &mut Decoder<'_>,
+) -> Result<()> {
+    // Hashing or adding spells out the zeros that a few bytes of scale stand for.
+    decoder
+        .charge(BigDecimal::heap_size(unscaled).saturating_add(scale.unsigned_abs() as usize))?;
+    match scale {
+        0.. => value.set_unscaled(unscaled, scale, scale),
+        _ => from_parts(unscaled, scale).map(|number| *value = number),
+    }
+}
+
+own_view!(BigDecimal, VariableScale);
+
+impl Describe<VariableScale> for BigDecimal {
+    const OUTLINE: Outline = Outline::DECIMAL_RECORD;
+
+    /// Only a type from a schema file has this form, and its own definition includes the record's.
+    fn describe(_: &mut Definitions) -> String {
+        format!("{VARIABLE_SCALE_DECIMAL:?}")
+    }
+}
+
+impl Encode<VariableScale> for BigDecimal {
+    fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
+        let (unscaled, scale) = parts(self)?;
+        encoder.int(scale);
+        encoder.bytes(&unscaled);
         Ok(())
+    }
+}
+
+impl Decode<'_, VariableScale> for BigDecimal {
+    #[inline]
+    fn blank_value() -> Self {
+        Self::default()
+    }
+
+    #[inline]
+    fn read_avro(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
+        let (scale, unscaled) = (decoder.int()?, decoder.bytes()?);
+        set_parts(self, unscaled, scale, decoder)
+    }
+
+    fn adapt_avro(&mut self, decoder: &mut Decoder<'_>, planned: Planned<'_>) -> Result<()> {
+        let Step::Record(record) = planned.step() else { return Err(planned.misfit()) };
+        let (unscaled, scale) =
+            Walk { plan: &planned.typed.plan }.decimal_parts(record, decoder)?;
+        set_parts(self, &unscaled, scale, decoder)
     }
 }

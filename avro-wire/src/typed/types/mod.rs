@@ -1,15 +1,16 @@
 //! The codec of each kind of type, and what emitted records, enums and unions call.
 
-/// Gives a type that is complete in itself its schema.
+/// Gives a type that is complete in itself its schema, which is `$json` if `logicalType` cannot say it.
 macro_rules! describe {
-    ($type:ty, $primitive:literal $(, $logical:literal)?) => {
+    ($type:ty, $primitive:literal $(, $logical:literal)? $(; $json:literal)?) => {
         impl crate::typed::describe::Describe for $type {
             const OUTLINE: avro_model::__private::Outline = avro_model::__private::Outline::primitive($primitive)$(.logical($logical))?;
 
             fn describe(_: &mut crate::typed::describe::Definitions) -> String {
-                let logical: &[&str] = &[$($logical)?];
-                match logical {
-                    [logical] => format!(r#"{{"type":"{}","logicalType":"{logical}"}}"#, $primitive),
+                let (logical, json): (&[&str], &[&str]) = (&[$($logical)?], &[$($json)?]);
+                match (logical, json) {
+                    (_, [json]) => json.to_string(),
+                    ([logical], _) => format!(r#"{{"type":"{}","logicalType":"{logical}"}}"#, $primitive),
                     _ => format!("{:?}", $primitive),
                 }
             }

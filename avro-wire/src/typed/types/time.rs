@@ -10,7 +10,7 @@ use crate::typed::describe::{Definitions, Describe};
 use crate::typed::planned::Planned;
 
 macro_rules! counted {
-    ($name:ident, $avro:literal, $logical:literal) => {
+    ($name:ident, $avro:literal, $logical:literal $(, $json:literal)?) => {
         impl Encode for $name {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
@@ -39,7 +39,7 @@ macro_rules! counted {
             }
         }
 
-        describe!($name, $avro, $logical);
+        describe!($name, $avro, $logical $(; $json)?);
         own_view!($name);
     };
 }
@@ -47,6 +47,12 @@ macro_rules! counted {
 counted!(Date, "int", "date");
 counted!(TimeMillis, "int", "time-millis");
 counted!(TimeMicros, "long", "time-micros");
+counted!(
+    TimeNanos,
+    "long",
+    "time-nanos",
+    r#"{"type":"long","connect.name":"io.debezium.time.NanoTime"}"#
+);
 counted!(TimestampMillis, "long", "timestamp-millis");
 counted!(TimestampMicros, "long", "timestamp-micros");
 counted!(TimestampNanos, "long", "timestamp-nanos");

@@ -8,7 +8,7 @@ use crate::primitives::logical::uuid::parse_uuid;
 use crate::primitives::{Decoder, Encoder, Result};
 use crate::typed::codec::{Decode, Encode};
 use crate::typed::describe::{Definitions, Describe};
-use crate::typed::form::Fixed;
+use crate::typed::form::{Fixed, NilIfEmpty, Plain};
 
 describe!(Uuid, "string", "uuid");
 own_view!(Uuid);
@@ -61,5 +61,37 @@ impl Describe<Fixed<16>> for Uuid {
 
     fn describe(definitions: &mut Definitions) -> String {
         definitions.fixed("Uuid", 16, r#","logicalType":"uuid""#)
+    }
+}
+
+own_view!(Uuid, NilIfEmpty);
+
+impl Encode<NilIfEmpty> for Uuid {
+    #[inline]
+    fn write_avro(&self, encoder: &mut Encoder<'_>) -> Result<()> {
+        Encode::<Plain>::write_avro(self, encoder)
+    }
+}
+
+impl Decode<'_, NilIfEmpty> for Uuid {
+    #[inline]
+    fn blank_value() -> Self {
+        Self::nil()
+    }
+
+    fn read_avro(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
+        *self = match decoder.bytes()? {
+            [] => Self::nil(),
+            text => parse_uuid(text)?,
+        };
+        Ok(())
+    }
+}
+
+impl Describe<NilIfEmpty> for Uuid {
+    const OUTLINE: Outline = <Self as Describe>::OUTLINE;
+
+    fn describe(_: &mut Definitions) -> String {
+        r#"{"type":"string","connect.name":"io.debezium.data.Uuid"}"#.into()
     }
 }

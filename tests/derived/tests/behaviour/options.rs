@@ -186,3 +186,51 @@ fn builders_take_names_that_bon_uses_itself() {
     let built = Into::builder().text("a".into()).with__1(Rank::B).a1(1).other_a_1(2).build();
     assert_eq!(built.to_avro().unwrap(), b"\x02a\x02\x02\x04");
 }
+
+#[test]
+fn a_connect_type_can_stay_raw_and_a_namespace_can_have_another_module() {
+    use derived::raw::kafka::connect::{Columns, ColumnsEither};
+    use generated::connect::{Columns as Typed, ColumnsEither as TypedEither};
+
+    let sample = avro_wire::generic::Sampler::new(Typed::schema(), 1).typed::<Typed>().unwrap();
+    let either = TypedEither::Date(avro_wire::Date(3));
+    let typed = Typed { free: "1.56".parse().unwrap(), either, ..sample };
+    let raw = Columns::from_avro(&typed.to_avro().unwrap()).unwrap();
+    assert_eq!(
+        (raw.day, raw.small, raw.tracking),
+        (typed.day.0, i32::from(typed.small), typed.tracking.to_string())
+    );
+    assert_eq!(
+        (raw.free.scale, raw.free.value, raw.either),
+        (2, vec![0, 156], ColumnsEither::Int(3))
+    );
+    assert_eq!(
+        (raw.seen, raw.frees, Columns::schema().to_json()),
+        (typed.seen, typed.frees, Typed::schema().to_json())
+    );
+
+    let error = Config::new()
+        .raw("connect.Columns.dya")
+        .module("connect", "a-b")
+        .generate(["../generated/schemas"])
+        .unwrap_err();
+    assert!(
+        ["did you mean `connect.Columns.day`?", "cannot take `a-b`"]
+            .iter()
+            .all(|part| error.to_string().contains(part)),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_type_that_is_bound_to_a_file_can_have_a_connect_type_or_its_raw_one() {
+    #[derive(AvroSchema)]
+    #[avro(schema = "connect/weighing.avsc")]
+    struct Weighing {
+        day: avro_wire::Date,
+        raw_day: i32,
+        kilos: avro_wire::BigDecimal,
+    }
+    let Weighing { day, raw_day, kilos } = Weighing::from_avro(&[2, 4, 2, 2, 15]).unwrap();
+    assert_eq!((day.0, raw_day, kilos.to_string()), (1, 2, "1.5".into()));
+}

@@ -117,7 +117,12 @@ fn every_generated_type_has_the_same_value_by_serde_and_by_its_bytes() {
     }
     macro_rules! visit {
         ($name:literal, $type:ty) => {
-            if $name == "files.Blob" { 0 } else { check::<$type>() }
+            // As a generic value, Debezium's record is a number.
+            if $name == "files.Blob" || $name.ends_with("VariableScaleDecimal") {
+                0
+            } else {
+                check::<$type>()
+            }
         };
     }
     assert!(generated::each_type!(visit).into_iter().sum::<usize>() > 1000);

@@ -10,6 +10,10 @@ fn fingerprints_bytes_and_resolution_match_java() {
     let mut entries = generated::each_type!(entry).to_vec();
     // Its samples are too large to keep.
     entries.retain(|(name, _)| *name != "files.Blob");
+    // Java's random samples know nothing of `connect.name`, so they are no values of these types.
+    entries.retain(|(name, _)| {
+        !["connect.", "depot.", "io.debezium."].iter().any(|it| name.starts_with(it))
+    });
     let report = conformance::check_types(&entries, include_str!("../../java.jsonl"));
     let failures: Vec<_> = report
         .failures

@@ -5,6 +5,8 @@ mod apache;
 mod bad_bytes;
 #[cfg(target_os = "linux")]
 mod capped;
+mod changes;
+mod connect;
 mod containers;
 mod decimals;
 mod evolution;

@@ -60,11 +60,17 @@ impl Writer<'_> {
             _ if depth > 30 => return None,
             (Kind::Null, _) => {}
             (Kind::Boolean, _) => self.out.push(noise as u8 & 1),
+            (Kind::Int, _) if node.connect_bits().is_some() => self.long(i64::from(noise as i8)),
+            (Kind::Record { .. }, Some(_)) => {
+                let unscaled = self.unscaled(38, 0);
+                self.long(i64::from(shift) - 9);
+                self.bytes(&unscaled);
+            }
             (Kind::Int, _) => self.long((noise as i32 >> (shift / 2)).into()),
             (Kind::Long, _) => self.long(noise >> shift),
             (Kind::Float, _) => self.out.extend((noise as f32 / 7.0).to_le_bytes()),
             (Kind::Double, _) => self.out.extend((noise as f64 / 7.0).to_le_bytes()),
-            (Kind::String, Some(Logical::Uuid)) => {
+            (Kind::String, Some(_)) => {
                 self.bytes(format!("{:08x}-0000-4000-8000-0123456789ab", noise as u32).as_bytes())
             }
             (Kind::Bytes, Some(Logical::Decimal { precision, .. })) => {
