@@ -62,6 +62,16 @@ pub enum Command {
     },
     /// Fill avro.lock from the registry, and save subjects as .avsc files.
     Pull(Pull),
+    /// Make this crate a consumer of subjects: save their schemas, list them in avro.toml, and fill avro.lock.
+    Add(Add),
+    /// List a registry's subjects, with their formats, versions and levels.
+    Subjects {
+        /// Names, in which `*` stands for any text and `?` for one character. By default, all.
+        patterns: Vec<String>,
+        /// The registry, in place of SCHEMA_REGISTRY_URL.
+        #[arg(long, value_name = "URL")]
+        registry: Option<Option<String>>,
+    },
     /// Record the current schemas in avro.lock, for teams without a registry.
     Snapshot {
         #[command(flatten)]
@@ -122,6 +132,22 @@ pub struct Pull {
     #[arg(long, value_name = "FOLDER")]
     pub out: Option<PathBuf>,
     /// Replace files that hold another schema, and snapshots that the registry lacks.
+    #[arg(long)]
+    pub force: bool,
+    /// The registry, in place of SCHEMA_REGISTRY_URL.
+    #[arg(long, value_name = "URL")]
+    pub registry: Option<Option<String>>,
+    #[command(flatten)]
+    pub scope: Scope,
+}
+
+#[derive(Args)]
+#[command(mut_arg("workspace", |flag| flag.hide(true)))]
+pub struct Add {
+    /// Subjects' names, in which `*` stands for any text and `?` for one character.
+    #[arg(required = true)]
+    pub patterns: Vec<String>,
+    /// Replace a file that is in the way of a subject's.
     #[arg(long)]
     pub force: bool,
     /// The registry, in place of SCHEMA_REGISTRY_URL.

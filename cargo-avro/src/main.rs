@@ -1,5 +1,6 @@
 //! `cargo avro`: checks, pulls and registers a crate's schemas. See docs/cargo-avro.md.
 
+mod add;
 mod against;
 mod arguments;
 mod base;
@@ -10,10 +11,13 @@ mod failure;
 mod git;
 mod init;
 mod limits;
+mod namesakes;
 mod output;
 mod pull;
 mod recall;
 mod register;
+mod saving;
+mod subjects;
 mod workspace;
 
 use std::ffi::OsString;
@@ -75,6 +79,11 @@ fn run(command: Command, output: &mut Output) -> Result<Report> {
             Ok(avro_contract::__private::diff(&load(old)?, &load(new)?, level))
         }
         Command::Pull(request) => pull::pull(&request, output),
+        Command::Add(request) => add::add(&request, output),
+        Command::Subjects { patterns, registry } => {
+            subjects::list(&patterns, registry.flatten().as_deref(), output)
+                .map(|()| Report::default())
+        }
         Command::Snapshot { scope } => check::snapshot(&scope, output),
         Command::Register(request) => register::register(&request, output),
         Command::Generate { paths, views, limits } => generate(&paths, views, limits.get(), output),

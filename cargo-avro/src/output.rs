@@ -59,6 +59,15 @@ impl Output {
         }
     }
 
+    pub fn is_json(&self) -> bool {
+        self.format == Format::Json
+    }
+
+    /// As [`Output::data`], for a product in JSON.
+    pub fn json(&mut self, value: &Value) -> Result<()> {
+        self.data(&(inert_json(value) + "\n"))
+    }
+
     /// Prints the report. The exit code carries the outcome even if printing fails.
     pub fn finish(self, report: &Report) -> Outcome {
         let mut stdout = io::stdout();

@@ -62,7 +62,8 @@ impl Scope {
 
     /// The contracts of the crates, of which there is at least one.
     pub fn contracts(&self) -> Result<Vec<Contract>> {
-        let help = "go to the folder of the crate that has one, or write one with `cargo avro init`";
+        let help =
+            "go to the folder of the crate that has one, or write one with `cargo avro init`";
         let none = || failure("no-contract", "there is no avro.toml here", help);
         Some(self.any_contracts()?).filter(|found| !found.is_empty()).ok_or_else(none)
     }
@@ -79,7 +80,7 @@ pub fn nearest_crate() -> PathBuf {
 /// A manifest without the table `workspace` is no workspace's root, and cargo need not be asked.
 fn may_be_root(manifest: &Path) -> bool {
     let text = fs::read_to_string(manifest).unwrap_or_default();
-    toml::de::DeTable::parse(&text).map_or(true, |top| top.get_ref().contains_key("workspace"))
+    text.parse::<toml_edit::DocumentMut>().map_or(true, |top| top.contains_key("workspace"))
 }
 
 fn members(manifest: &Path) -> Result<Vec<PathBuf>> {

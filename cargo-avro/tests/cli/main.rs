@@ -1,5 +1,6 @@
 //! `cargo avro`, run as a user runs it.
 
+mod adding;
 mod contracts;
 mod data;
 mod formats;
