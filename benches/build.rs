@@ -8,6 +8,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             .file_name(format!("{version}.rs"))
             .compile([format!("schemas/{version}")])?;
     }
+    let tables = ["../examples/change-data/schemas", "../tests/generated/schemas/connect.avsc"];
+    for (name, folder) in
+        [("tables", &tables[..]), ("parcels", &["../tests/stack/debezium/fixtures/schemas"])]
+    {
+        avro_codegen::Config::new().file_name(format!("{name}.rs")).compile(folder)?;
+        avro_codegen::Config::new().file_name(format!("raw_{name}.rs")).raw(".").compile(folder)?;
+    }
     let out = std::env::var("OUT_DIR")?;
     std::fs::write(format!("{out}/wide.rs"), wide_types())?;
     Ok(std::fs::write(format!("{out}/random_races.rs"), random_races(&out)?)?)

@@ -2,12 +2,13 @@
 //! The method is in docs/performance.md.
 //!
 //! Arguments choose sections (`codec`, `derived`, `evolution`, `planning`, `contracts`, `kafka`,
-//! `containers`, `json`, `generic`, `shapes`, and with its feature, `broker`). A path to an `.avsc`
-//! file adds that schema to `planning` and `generic`.
+//! `containers`, `json`, `generic`, `connect`, `shapes`, and with its feature, `broker`). A path
+//! to an `.avsc` file adds that schema to `planning` and `generic`.
 
 #[cfg(feature = "broker")]
 mod broker;
 mod codec;
+mod connect;
 mod containers;
 mod contracts;
 mod data;
@@ -157,6 +158,9 @@ fn main() {
             telemetry.untyped(),
         ];
         generic::run(&workloads, &files);
+    }
+    if is_wanted("connect") {
+        connect::run();
     }
     if is_wanted("shapes") {
         shapes::run();

@@ -10,7 +10,9 @@ const GIVEN: &str = "Given { order, bytes, old_bytes, mut buffer, writer_json, w
                      Given<'_>";
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    avro_codegen::Config::new().views(true).compile(["schemas"])?;
+    avro_codegen::Config::new()
+        .views(true)
+        .compile(["schemas", "../../examples/change-data/schemas"])?;
     println!("cargo::rerun-if-changed=../../README.md\ncargo::rerun-if-changed=../../docs");
     let mut pages = vec![PathBuf::from("../../README.md")];
     for entry in fs::read_dir("../../docs")? {

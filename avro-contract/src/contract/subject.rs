@@ -139,7 +139,9 @@ impl Subject {
             format!("{place} has no subject `{}`", self.name),
         )
         .at(self.location.clone());
-        let if_new = format!("if it is not registered yet, mark it `new = true` as in `{{ type = \"..\", new = true }}`{remedy}");
+        let if_new = format!(
+            "if it is not registered yet, mark it `new = true` as in `{{ type = \"..\", new = true }}`{remedy}"
+        );
         if near.is_empty() {
             error.help(if_new)
         } else {

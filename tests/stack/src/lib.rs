@@ -1,5 +1,6 @@
 //! What the tests need of the servers and the peers that `run` provides.
 
+mod database;
 pub mod orders;
 mod server;
 mod topic;
@@ -9,6 +10,7 @@ use std::process::Command;
 use std::sync::Arc;
 
 use avro_kafka::registry::{BlockingClient, ClientConfig};
+pub use database::{follow_database, psql};
 use projects::{Run, checkout};
 pub use server::{Process, free_port, serve, wait_until};
 pub use topic::{Topic, broker, create_topic};

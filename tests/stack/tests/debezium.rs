@@ -7,16 +7,14 @@ use std::process::Command;
 
 use avro_kafka::registry::{Embedded, Lock};
 use avro_kafka::{Deserializer, Framing, Part};
-use avro_wire::{
-    BigDecimal, Date, Decimal, FromAvro, LocalTimestampMicros, LocalTimestampMillis, TimeMicros,
-    TimeMillis,
-};
+use avro_wire::change::Change;
+use avro_wire::{BigDecimal, Decimal, FromAvro};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use parcels::depot::public::parcels::{Envelope, Key, Value};
 use projects::Run;
 use rdkafka::Message;
-use stack::{Topic, broker, client, create_topic, free_port, serve, setting, tool, wait_until};
+use stack::{Topic, broker, client, create_topic, follow_database, psql, setting};
 
 mod parcels {
     avro_wire::include_avro!("parcels.rs");
@@ -33,26 +31,19 @@ fn parsed<T: std::str::FromStr<Err: std::fmt::Debug>>(text: &str) -> T {
     text.parse().unwrap()
 }
 
-fn free_decimal(row: &Value) -> BigDecimal {
-    let free = row.free.as_ref().unwrap();
-    BigDecimal::new(
-        avro_wire::bigdecimal::num_bigint::BigInt::from_signed_bytes_be(&free.value),
-        free.scale.into(),
-    )
-}
-
 fn check_ordinary(row: &Value) {
     assert_eq!((row.flag, row.small, row.whole, row.big), (Some(true), Some(1), Some(2), Some(3)));
     assert_eq!((row.single, row.twice, row.price), (Some(0.5), Some(0.1), Some(parsed("19.90"))));
     assert_eq!((&row.huge, &row.cash), (&Some(parsed("1.5")), &Some(parsed("12.34"))));
-    assert_eq!(free_decimal(row), parsed::<BigDecimal>("3.14159"));
+    assert_eq!(row.free, Some(parsed("3.14159")));
     assert_eq!(row.story, Some("long ".repeat(600)));
     assert_eq!((row.raw.as_deref(), row.bits.as_deref()), (Some(&[0, 255][..]), Some(&[1, 8][..])));
-    assert_eq!(row.day.map(Date), Some(parsed("2024-02-29")));
-    assert_eq!(row.clock_ms.map(TimeMillis), Some(parsed("12:34:56.789")));
-    assert_eq!(row.clock.map(TimeMicros), Some(parsed("12:34:56.789012")));
-    assert_eq!(row.seen_ms.map(LocalTimestampMillis), Some(parsed("2024-02-29T12:34:56.789")));
-    assert_eq!(row.seen.map(LocalTimestampMicros), Some(parsed("2024-02-29T12:34:56.789012")));
+    assert_eq!(row.day, Some(parsed("2024-02-29")));
+    assert_eq!(row.clock_ms, Some(parsed("12:34:56.789")));
+    assert_eq!(row.clock, Some(parsed("12:34:56.789012")));
+    assert_eq!(row.seen_ms, Some(parsed("2024-02-29T12:34:56.789")));
+    assert_eq!(row.seen, Some(parsed("2024-02-29T12:34:56.789012")));
+    assert_eq!(row.tracking, Some(parsed("123e4567-e89b-12d3-a456-426614174000")));
     // A month is a twelfth of 365.25 days.
     assert_eq!(row.span, Some((2_629_800 + 2 * 86_400 + 3) * 1_000_000));
     for (column, text) in [
@@ -60,7 +51,6 @@ fn check_ordinary(row: &Value) {
         (&row.label, "чай 🍵"),
         (&row.clock_zoned, "10:34:56Z"),
         (&row.seen_zoned, "2024-02-29T10:34:56.789012Z"),
-        (&row.tracking, "123e4567-e89b-12d3-a456-426614174000"),
         (&row.extra, r#"{"a": [1]}"#),
         (&row.state, "busy"),
         (&row.address, "192.0.2.1"),
@@ -101,15 +91,15 @@ fn check_ends(high: &Value, low: &Value) {
         both(rows, |row| row.cash.clone()),
         ["92233720368547758.07", "-92233720368547758.07"].map(parsed::<BigDecimal>)
     );
-    assert_eq!(rows.map(free_decimal), ["1e-40", "-1e40"].map(parsed::<BigDecimal>));
+    assert_eq!(both(rows, |row| row.free.clone()), ["1e-40", "-1e40"].map(parsed::<BigDecimal>));
     assert_eq!(
-        (both(rows, |row| row.clock_ms), both(rows, |row| row.clock)),
+        (both(rows, |row| Some(row.clock_ms?.0)), both(rows, |row| Some(row.clock?.0))),
         ([86_400_000, 0], [86_400_000_000, 0])
     );
     assert_eq!(both(rows, |row| row.span), [178_000 * 12 * 2_629_800 * 1_000_000, -1]);
-    assert_eq!(both(rows, |row| row.day), [2146033979, -2147472691]);
-    assert_eq!(both(rows, |row| row.seen_ms), [9223372036825200000, -9223372036832400000]);
-    assert_eq!(both(rows, |row| row.seen), [i64::MAX, i64::MIN]);
+    assert_eq!(both(rows, |row| Some(row.day?.0)), [2146033979, -2147472691]);
+    assert_eq!(both(rows, |row| Some(row.seen_ms?.0)), [9223372036825200000, -9223372036832400000]);
+    assert_eq!(both(rows, |row| Some(row.seen?.0)), [i64::MAX, i64::MIN]);
     assert_eq!(both(rows, |row| row.seen_zoned.as_deref()), ["infinity", "-infinity"]);
 }
 
@@ -125,15 +115,14 @@ fn check(events: &[(Key, Option<Envelope>)]) {
     assert_eq!((after(3).flag, &after(3).story, after(3).priority), (None, &None, Some(5)));
 
     let updated = after(4);
-    assert_eq!(
-        (updated.price, updated.day.map(Date)),
-        (Some(parsed("0.01")), Some(parsed("0001-01-01")))
-    );
-    assert_eq!(updated.seen.map(LocalTimestampMicros), Some(parsed("9999-12-31T23:59:59.999999")));
+    assert_eq!((updated.price, updated.day), (Some(parsed("0.01")), Some(parsed("0001-01-01"))));
+    assert_eq!(updated.seen, Some(parsed("9999-12-31T23:59:59.999999")));
     assert_eq!(
         (updated.story.as_deref(), &event(4).before),
         (Some("__debezium_unavailable_value"), &None)
     );
+    let Change::Update { unchanged, .. } = Change::of(Some(event(4).clone())) else { panic!() };
+    assert_eq!(unchanged.columns(), ["story"]);
     assert_eq!((event(5).before.as_ref(), &event(5).after), (Some(after(3)), &None));
 
     assert_eq!(
@@ -166,54 +155,14 @@ fn the_saved_events_are_read_through_their_lock() {
     check(&Vec::from_iter(text.lines().map(event)));
 }
 
-fn start_connect(folder: &Path, registry: &str, postgres: &str) -> stack::Process {
-    let json = "converter=org.apache.kafka.connect.json.JsonConverter";
-    let worker =
-        format!("bootstrap.servers={}\nkey.{json}\nvalue.{json}\n", setting("STACK_BROKERS"));
-    let url = format!(
-        "converter.apicurio.registry.url={}",
-        registry.replace("ccompat/v7", "registry/v2")
-    );
-    let connector = fs::read_to_string("debezium/connector.properties").unwrap();
-    fs::write(folder.join("worker.properties"), worker).unwrap();
-    fs::write(
-        folder.join("connector.properties"),
-        format!("{connector}database.port={postgres}\nkey.{url}\nvalue.{url}\n"),
-    )
-    .unwrap();
-    serve("connect", folder, &[free_port()])
-}
-
 #[test]
 #[ignore = "needs servers: use tests/stack/run"]
 fn every_event_of_a_table_is_read_into_the_types_that_were_pulled() {
-    let (url, port, folder) =
-        (setting("STACK_APICURIO_2"), setting("STACK_POSTGRES_PORT"), tempfile::tempdir().unwrap());
-    let psql = |arguments: &[&str]| {
-        let mut psql = Command::new(tool("postgres"));
-        psql.args([
-            "psql",
-            "--no-psqlrc",
-            "-v",
-            "ON_ERROR_STOP=1",
-            "-h",
-            "127.0.0.1",
-            "-p",
-            &port,
-            "-U",
-            "stack",
-            "-d",
-            "postgres",
-        ]);
-        Run::of(psql.args(arguments), &[("PGCLIENTENCODING", "UTF8")])
-    };
-    psql(&["-f", "debezium/table.sql"]).expect(0, &[]);
+    let (url, folder) = (setting("STACK_APICURIO_2"), tempfile::tempdir().unwrap());
+    psql("postgres", &["-f", "debezium/table.sql"]).expect(0, &[]);
     create_topic(&broker(), TOPIC, 1);
-    let _connect = start_connect(folder.path(), &url, &port);
-    wait_until("Debezium follows the log", || {
-        psql(&["-c", "TABLE pg_stat_replication"]).output.contains("streaming")
-    });
-    psql(&["-f", "debezium/changes.sql"]).expect(0, &[]);
+    let _connect = follow_database("postgres", "debezium/connector.properties", folder.path());
+    psql("postgres", &["-f", "debezium/changes.sql"]).expect(0, &[]);
     let messages = Topic::read(&broker(), TOPIC, EVENTS.len());
 
     fs::copy(format!("{FIXTURES}/avro.toml"), folder.path().join("avro.toml")).unwrap();

@@ -1,0 +1,10 @@
+TRUNCATE trips;
+INSERT INTO trips VALUES (2, 1, '2026-12-01 06:15:00.250', NULL, NULL, 0.05), (3, 2, '2026-12-01 07:00', NULL, '00:15', 19.90);
+UPDATE trips SET ended = '2026-12-01 15:45:30.123456', rest = '00:45:00.5' WHERE id = 2;
+UPDATE trips SET id = 4 WHERE id = 3;
+UPDATE trucks SET kilometres = kilometres + 412.75 WHERE id = 1;
+INSERT INTO trucks VALUES (3, 'GE 3003', '5d41402a-bc4b-4a76-b971-9d911017c592', 4, '2026-12-02', 150000, 0);
+DELETE FROM trucks WHERE id = 3;
+ALTER TABLE trucks ADD tonnes numeric(5, 3) DEFAULT 7.5, ALTER axles TYPE integer;
+INSERT INTO trucks VALUES (4, 'TI 4004', '7c9e6679-7425-40de-944b-e07fc1f90ae7', 5, '2026-12-03', 0.01, 1e20, 'new', '{7}', '{}', 40);
+UPDATE trucks SET price = 79900.50 WHERE id = 1;
