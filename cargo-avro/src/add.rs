@@ -4,18 +4,18 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::{fs, io};
 
-use avro_contract::__private::{Check, Contract, Report, write_atomically};
-use avro_model::__private::{Case, schema_files};
+use avro_contract::__private::{Check, Contract, Report, Subject, write_atomically};
+use avro_model::__private::{Case, rust_example, schema_files};
 use avro_model::{SchemaSet, Source};
 use avro_registry::{Format, Lock, Registry};
-use toml_edit::{DocumentMut, InlineTable, Item};
+use toml_edit::{DocumentMut, InlineTable, Item, Table};
 
 use crate::arguments::{Add, connect};
 use crate::failure::{Result, failure};
 use crate::output::Output;
 use crate::pull::{next_lock, no_such_subject, without_type};
 use crate::recall::Surroundings;
-use crate::saving::Files;
+use crate::saving::{Files, with_line_ends_of};
 use crate::subjects::matching;
 use crate::workspace::{fetch, save_lock, wake_build};
 
@@ -59,6 +59,7 @@ pub fn add(request: &Add, output: &mut Output) -> Result<Report> {
     let recalled = around.recall_moved(&contract)?;
     let mut lock = next_lock(&contract, &recalled.lock, &live, &registry, false)?;
     files.require_usable(&contract, &limits)?;
+    files.require_compiling_protos(&contract)?;
 
     files.write(output)?;
     if !types.is_empty() {
@@ -77,16 +78,8 @@ pub fn add(request: &Add, output: &mut Output) -> Result<Report> {
     let paths = rust_paths(&contract);
     for subject in wanted.iter().filter_map(|name| contract.subject(name)) {
         let verb = if types.contains_key(&*subject.name) { "Added" } else { "Listed" };
-        let name = subject.type_name.as_deref().unwrap_or("a derived type");
-        let of_file = || Some(Case::UpperCamel.apply(name.strip_suffix(".avsc")?));
-        output.action(
-            verb,
-            &format!(
-                "{} as {}",
-                subject.name,
-                paths.get(name).cloned().or_else(of_file).unwrap_or(name.into())
-            ),
-        );
+        output
+            .action(verb, &format!("{} {}", subject.name, whereabouts(subject, &schemas, &paths)));
     }
     next_steps(&contract, &manifest, &lock).iter().for_each(|step| output.action("Next", step));
     // The latest version need not read the earlier ones, and the build would fail on that.
@@ -119,11 +112,20 @@ fn with_subjects(
     lacks_folder: bool,
 ) -> Result<String> {
     let (text, mut document) = read_toml(path)?;
-    if let Some(schemas) = document.get_mut("schemas").filter(|_| lacks_folder) {
+    let lacks_heading = |table: &Table| table.is_implicit() && !table.is_dotted();
+    if document.get("subjects").is_none_or(|it| it.as_table().is_some_and(lacks_heading)) {
+        // As text, the heading comes after every comment.
+        let gap = if text.is_empty() { "" } else { "\n\n" };
+        document = format!("{}{gap}[subjects]\n", text.trim_end()).parse().unwrap_or(document);
+    }
+    if let Some(schemas) =
+        document.get_mut("schemas").and_then(Item::as_value_mut).filter(|_| lacks_folder)
+    {
         let mut all =
             schemas.as_array().cloned().unwrap_or_else(|| schemas.as_str().into_iter().collect());
         all.push(Contract::DEFAULT_SCHEMAS);
-        *schemas = toml_edit::value(all);
+        *all.decor_mut() = schemas.decor().clone();
+        *schemas = all.into();
     }
     if let Some(subjects) =
         document.entry("subjects").or_insert(toml_edit::table()).as_table_like_mut()
@@ -133,8 +135,19 @@ fn with_subjects(
             subjects.insert(subject, toml_edit::value(entry));
         }
     }
-    let edited = Source::new("", &document.to_string()).text().to_owned();
-    Ok(if text.contains("\r\n") { edited.replace('\n', "\r\n") } else { edited })
+    Ok(with_line_ends_of(path, &document.to_string()))
+}
+
+/// Such as `as fleet::Envelope`, or for a file with several types, `in order.proto`.
+fn whereabouts(subject: &Subject, schemas: &SchemaSet, paths: &HashMap<String, String>) -> String {
+    let Some(name) = &subject.type_name else { return "as a derived type".into() };
+    let of_file = || Some(Case::UpperCamel.apply(name.strip_suffix(".avsc")?));
+    let primitive = || {
+        let schema = subject.schema(schemas).ok()??;
+        Some(rust_example(schema.graph(), schema.root())).filter(|_| schema.name().is_none())
+    };
+    let path = paths.get(name).cloned().or_else(of_file).or_else(primitive);
+    path.map_or_else(|| format!("in {name}"), |path| format!("as {path}"))
 }
 
 /// By full name, as the default options have them.

@@ -1,109 +1,161 @@
 //! Other people's subjects can have different types of one full name, and a crate cannot. The type of the
 //! subject that is saved later moves to a namespace of that subject's. It still reads the subject's
-//! messages, since it keeps its former name as an alias.
+//! messages, since it keeps its former name as its last alias.
 
 use std::collections::{BTreeMap, HashMap};
 
 use avro_model::__private::Outlines;
-use avro_model::{Name, Schema, SchemaSet};
+use avro_model::{Name, NodeId, Schema};
 
 use crate::failure::Result;
 
-/// The full names that a crate has, each with a hash of all that its type consists of.
-pub struct Namesakes(HashMap<Name, u64>);
-
-fn hashes(schema: &Schema) -> BTreeMap<Name, u64> {
-    let (graph, outlines) = (schema.graph(), Outlines::new(schema.graph()));
-    let used = graph.reachable([schema.root()]).into_iter();
-    used.filter_map(|id| Some((graph[id].name()?.clone(), outlines.schema_hash(id)))).collect()
+/// The named types of a crate.
+#[derive(Default)]
+pub struct Namesakes {
+    taken: HashMap<Name, Definition>,
+    /// The types that were moved, by their former name and their sketch.
+    moved: HashMap<(Name, String), Vec<Name>>,
 }
 
-fn aliases(schema: &Schema) -> &[Name] {
-    schema.graph()[schema.root()].named.as_ref().map_or(&[], |named| &named.aliases)
+/// A named type, with all that it contains.
+struct Definition {
+    json: String,
+    /// Of what decides whether two definitions conflict.
+    hash: u64,
+    /// Its members alone, which do not change when it moves.
+    sketch: String,
+    last_alias: Option<Name>,
+    size: usize,
+    /// Whether the user may edit it, and so end any agreement with another subject's copy.
+    is_own: bool,
+}
+
+/// A hash for each of a graph's types is computed at once, so `outlines` are those of the whole graph.
+fn definitions(
+    schema: &Schema,
+    outlines: &Outlines<'_>,
+    is_own: bool,
+) -> BTreeMap<Name, Definition> {
+    let graph = schema.graph();
+    let define = |id: NodeId| {
+        let named = graph[id].named.as_ref()?;
+        let fields = graph[id].fields().iter().map(|field| &*field.name);
+        let definition = Definition {
+            json: schema.at(id).to_json(),
+            hash: outlines.schema_hash(id),
+            sketch: Vec::from_iter(fields.chain(graph[id].symbols().iter().map(String::as_str)))
+                .join(" "),
+            last_alias: named.aliases.last().cloned(),
+            size: graph.reachable([id]).len(),
+            is_own,
+        };
+        Some((named.name.clone(), definition))
+    };
+    graph.reachable([schema.root()]).into_iter().filter_map(define).collect()
+}
+
+fn definitions_of(schema: &Schema) -> BTreeMap<Name, Definition> {
+    definitions(schema, &Outlines::new(schema.graph()), false)
 }
 
 impl Namesakes {
-    /// The types of the files that stay.
-    pub fn among(schemas: &SchemaSet, stays: impl Fn(&str) -> bool) -> Self {
-        let (graph, outlines) = (schemas.graph(), Outlines::new(schemas.graph()));
-        let roots = schemas.source_names().zip(schemas.roots()).filter(|(file, _)| stays(file));
-        let used = graph.reachable(roots.map(|(_, root)| *root)).into_iter();
-        Self(
-            used.filter_map(|id| Some((graph[id].name()?.clone(), outlines.schema_hash(id))))
-                .collect(),
-        )
+    /// Each of `files` is a top-level type of one graph, and whether it is the user's own.
+    pub fn among(files: &[(Schema, bool)]) -> Self {
+        let mut all = Self::default();
+        if let Some((first, _)) = files.first() {
+            let outlines = Outlines::new(first.graph());
+            files
+                .iter()
+                .for_each(|(schema, is_own)| all.take(definitions(schema, &outlines, *is_own)));
+        }
+        all
     }
 
     pub fn add(&mut self, schema: &Schema) {
-        self.0.extend(hashes(schema));
+        self.take(definitions_of(schema));
     }
 
-    /// Whether the crate has a type of this schema's name.
-    pub fn has(&self, schema: &Schema) -> bool {
-        schema.name().is_some_and(|name| self.0.contains_key(name))
-    }
-
-    /// Whether `own` stands for the top-level type of `registered`, under another name.
-    pub fn is_moved(own: &Schema, registered: &Schema) -> bool {
-        registered.name().is_some_and(|name| aliases(own).contains(name))
+    fn take(&mut self, definitions: BTreeMap<Name, Definition>) {
+        for (name, definition) in definitions {
+            if let Some(known) = self.taken.get_mut(&name) {
+                known.is_own |= definition.is_own;
+                continue;
+            }
+            if let Some(origin) = &definition.last_alias {
+                self.moved
+                    .entry((origin.clone(), definition.sketch.clone()))
+                    .or_default()
+                    .push(name.clone());
+            }
+            self.taken.insert(name, definition);
+        }
     }
 
     /// Moves the types whose names are taken. One that was moved in the subject's `former` file stays
-    /// there, so that its Rust path does not change. `avro.toml` names the top-level type, so that moves
-    /// only while the subject `is_new` to it.
+    /// there, so that its Rust path does not change. A subject that `is_new` to the crate shares only
+    /// what is exactly alike and is not the user's, because the first of two copies gives its docs and
+    /// its tags to both.
     pub fn make_room(
         &self,
         subject: &str,
-        schema: Schema,
+        schema: &Schema,
         former: Option<&Schema>,
         is_new: bool,
     ) -> Result<Schema> {
-        let (own, home) = (hashes(&schema), namespace_of(subject));
-        let mut moves = BTreeMap::new();
-        for former in former.iter() {
-            for named in former
-                .graph()
-                .reachable([former.root()])
-                .iter()
-                .flat_map(|id| &former.graph()[*id].named)
-            {
-                let origin = named.aliases.last().filter(|alias| {
-                    own.contains_key(alias) && named.name.full().starts_with(&home)
-                });
-                moves.extend(origin.map(|origin| (origin.clone(), named.name.clone())));
-            }
-        }
+        let registered = definitions_of(schema);
+        let earlier = former.map(definitions_of).into_iter().flatten();
+        let earlier = earlier.filter(|(name, _)| !registered.contains_key(name));
+        let mut moves: BTreeMap<_, _> =
+            earlier.filter_map(|(name, it)| Some((it.last_alias?, name))).collect();
+        moves.retain(|origin, _| registered.contains_key(origin));
         loop {
             let moved =
                 if moves.is_empty() { schema.clone() } else { schema.with_moved_types(&moves)? };
-            // A type that holds a moved one differs from its namesake too, so this goes on outwards.
-            let clashes = hashes(&moved).into_iter().filter(|(name, hash)| {
-                let Some(taken) = self.0.get(name).filter(|_| own.contains_key(name)) else {
-                    return false;
-                };
-                let is_top = Some(name) == schema.name();
+            let clashes = |(name, own): &(Name, Definition)| {
+                let Some(taken) = self.taken.get(name) else { return false };
                 // Under such a name, two types that are alike today have nothing to do with each other.
                 let is_anonymous =
-                    name.namespace().is_empty() || name.simple().starts_with("ConnectDefault");
-                if is_top { is_new && (taken != hash || is_anonymous) } else { taken != hash }
-            });
-            let count = moves.len();
-            for (name, _) in Vec::from_iter(clashes) {
-                let mut namespace = home.clone();
-                let is_taken = |new: &Name| {
-                    self.0.contains_key(new)
-                        || own.contains_key(new)
-                        || moves.values().any(|other| other == new)
-                };
-                while is_taken(&Name::new(name.simple(), &namespace)) {
-                    namespace.push_str(".other");
+                    Some(name) == schema.name() && name.simple().starts_with("ConnectDefault");
+                taken.hash != own.hash
+                    || is_new && (taken.json != own.json || taken.is_own || is_anonymous)
+            };
+            // A type that holds a moved one may differ from its namesake then, so this goes outwards.
+            let innermost =
+                definitions_of(&moved).into_iter().filter(clashes).min_by_key(|(_, it)| it.size);
+            let Some((name, own)) = innermost else { return Ok(moved) };
+            let origin =
+                moves.iter().find(|(_, new)| **new == name).map_or(name, |it| it.0.clone());
+
+            let is_alike = |other: &&Name| {
+                let mut moves = moves.clone();
+                moves.insert(origin.clone(), (*other).clone());
+                let tried = schema.with_moved_types(&moves).ok().map(|it| definitions_of(&it));
+                let (own, taken) =
+                    (tried.as_ref().and_then(|all| all.get(other)), &self.taken[other]);
+                own.is_some_and(|own| (&own.json, own.hash) == (&taken.json, taken.hash))
+                    && !taken.is_own
+            };
+            let others = self
+                .moved
+                .get(&(origin.clone(), own.sketch))
+                .filter(|_| Some(&origin) != schema.name());
+            let is_used = |new: &Name| {
+                registered.contains_key(new) || moves.values().any(|other| other == new)
+            };
+            let shared = others
+                .into_iter()
+                .flatten()
+                .filter(|other| !is_used(other))
+                .find(is_alike)
+                .cloned();
+            let new = shared.unwrap_or_else(|| {
+                let mut new = Name::new(origin.simple(), &namespace_of(subject));
+                while self.taken.contains_key(&new) || is_used(&new) {
+                    new = Name::new(origin.simple(), &format!("{}.other", new.namespace()));
                 }
-                let new = Name::new(name.simple(), &namespace);
-                moves.insert(name, new);
-            }
-            if moves.len() == count {
-                return Ok(moved);
-            }
+                new
+            });
+            moves.insert(origin, new);
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::workspace::{fetch, save_lock};
 
 pub fn pull(request: &Pull, output: &mut Output) -> Result<Report> {
     let (scope, is_named) = (&request.scope, !request.subjects.is_empty());
-    let contracts = if is_named { scope.any_contracts()? } else { scope.contracts()? };
+    let mut contracts = if is_named { scope.any_contracts()? } else { scope.contracts()? };
     let registry = connect(request.registry.clone().flatten().as_deref())?;
     let live = fetch(&registry, &contracts, &request.subjects, output)?;
     let (around, mut locks) = (Surroundings::of(&request.scope)?, Vec::new());
@@ -30,12 +30,15 @@ pub fn pull(request: &Pull, output: &mut Output) -> Result<Report> {
     }
     let mut files = Files::new(&live, request.out.as_deref(), request.force);
     let mut named = Vec::from_iter(request.subjects.iter().map(String::as_str));
-    for contract in &contracts {
-        let owns = |subject: &mut &str| contracts.len() == 1 || contract.subject(subject).is_some();
+    let is_alone = contracts.len() == 1;
+    for contract in &mut contracts {
+        let owns = |subject: &mut &str| is_alone || contract.subject(subject).is_some();
         let (mut subjects, lacking) =
             (Vec::from_iter(named.extract_if(.., owns)), without_type(contract));
+        let lacking = Vec::from_iter(lacking.into_iter().cloned());
         subjects.extend(lacking.iter().map(|subject| subject.name.as_str()));
-        files.save(&subjects, Some(contract))?;
+        let types = files.save(&subjects, Some(contract))?;
+        files.retype(contract, &types)?;
         // The file was there already, so the type's name is wrong.
         for subject in
             lacking.iter().filter(|it| files.is_empty() && live.history(&it.name).is_some())

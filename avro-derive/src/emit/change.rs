@@ -43,15 +43,15 @@ fn envelope(input: &Input, fields: &[Field]) -> Option<TokenStream> {
 
 fn row(input: &Input, fields: &[Field], positions: &[usize]) -> TokenStream {
     let columns = Vec::from_iter(positions.iter().filter_map(|at| fields.get(*at)));
-    let (member, name) =
-        (Vec::from_iter(columns.iter().map(|it| &it.member)), columns.iter().map(|it| &it.name));
+    let (member, name) = (fields.iter().map(|it| &it.member), fields.iter().map(|it| &it.name));
+    let long = columns.iter().map(|column| &column.member);
     let form = columns.iter().map(|column| column.value.form());
     let header = input.header(Needs::Nothing, quote!(::avro_wire::change::Row));
     quote! {
         #header {
             #[inline]
             fn show_columns(&self, placeholders: &mut ::avro_wire::change::Placeholders<'_>) {
-                #(placeholders.column::<_, #form>(#positions, &self.#member);)*
+                #(placeholders.column::<_, #form>(#positions, &self.#long);)*
             }
             #[inline]
             fn copy_column(&mut self, name: &str, other: &Self) {

@@ -62,6 +62,11 @@ pub fn expectation(graph: &Graph, id: NodeId) -> String {
     format!("{}, such as `{example}`{advice}", graph.describe(id))
 }
 
+/// A Rust type that has this Avro type.
+pub fn rust_example(graph: &Graph, id: NodeId) -> String {
+    example(graph, id, &mut "")
+}
+
 fn example(graph: &Graph, id: NodeId, advice: &mut &str) -> String {
     match (&graph[id].kind, graph.nullable(id), Scalar::of(&graph[id])) {
         (.., Some(Scalar::Unit)) => "()".into(),

@@ -6,5 +6,5 @@ mod mapping;
 mod names;
 
 pub use forms::{FORMS, Form};
-pub use mapping::{LARGEST_BYTE_ARRAY, Scalar, expectation};
+pub use mapping::{LARGEST_BYTE_ARRAY, Scalar, expectation, rust_example};
 pub use names::{Case, Scope};

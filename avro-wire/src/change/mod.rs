@@ -11,6 +11,7 @@ pub use placeholder::Placeholders;
 
 use crate::generic::Value;
 use crate::primitives::{Error, ErrorKind, Result};
+use crate::typed::codec::Decode;
 use crate::typed::traits::Avro;
 
 /// What happened to a table.
@@ -97,13 +98,17 @@ pub struct Before<Row>(Row);
 impl<R: Row> Before<R> {
     /// The columns that are the fields of `K`, which is the type of the topic's keys.
     pub fn key<K: Avro>(&self) -> Result<K> {
-        let (row, key) = (Value::from_typed(&self.0)?, K::schema());
+        let key = K::schema();
         let Kind::Record { fields, .. } = &key.graph()[key.root()].kind else {
             return Err(Error::new(
                 ErrorKind::Schema,
                 format_args!("a key is a record of columns"),
             ));
         };
+        // Another column may hold what cannot be encoded again, such as more digits than its precision.
+        let mut row = <R as Decode<'_>>::blank_value();
+        fields.iter().for_each(|field| row.copy_column(&field.name, &self.0));
+        let row = Value::from_typed(&row)?;
         let columns =
             fields.iter().filter_map(|field| Some((&*field.name, row.get(&field.name)?.clone())));
         Value::record(columns).to_typed()

@@ -141,7 +141,7 @@ impl<'a> Decoder<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn long_from(&mut self, writer: Number, factor: i64) -> Result<i64> {
         let value = if writer == Number::Int { self.int()?.into() } else { self.long()? };
-        value.checked_mul(factor).ok_or_else(|| too_fine(value, factor))
+        value.checked_mul(factor).map_or_else(|| beyond_unit(value, factor), Ok)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -320,9 +320,14 @@ fn not_boolean(byte: u8) -> Error {
 
 #[cold]
 #[inline(never)]
-fn too_fine(value: i64, factor: i64) -> Error {
-    Error::out_of_range(format_args!(
-        "the time overflows a long in the reader's unit, which is {factor} times finer"
-    ))
-    .found(value)
+fn beyond_unit(value: i64, factor: i64) -> Result<i64> {
+    match value {
+        // Debezium writes PostgreSQL's infinities so in milliseconds, and as a long's ends in a finer unit.
+        9_223_372_036_825_200_000 => Ok(i64::MAX),
+        -9_223_372_036_832_400_000 => Ok(i64::MIN),
+        _ => Err(Error::out_of_range(format_args!(
+            "the time overflows a long in the reader's unit, which is {factor} times finer"
+        ))
+        .found(value)),
+    }
 }

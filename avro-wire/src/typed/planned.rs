@@ -58,7 +58,12 @@ impl<'p> Planned<'p> {
         if let Step::Refuse(finding) = self.step() {
             return refused(&self.typed.plan, *finding);
         }
-        let message = "the Rust type does not have the shape of its schema";
+        let message = match self.step() {
+            Step::Rescale { .. } => {
+                "the writer's decimal has another scale, which raw bytes cannot take"
+            }
+            _ => "the Rust type does not have the shape of its schema",
+        };
         Error::new(ErrorKind::Unresolvable, format_args!("{message}"))
     }
 }

@@ -66,7 +66,7 @@ fn adding_saves_lists_and_locks_subjects_and_a_second_run_changes_nothing() {
             0,
             &[
                 "Added fleet.public.trucks-value as fleet::public::trucks::Envelope",
-                "Added fleet.public.trucks-key as long",
+                "Added fleet.public.trucks-key as i64",
                 "put `avro-codegen` under [build-dependencies]",
                 r#"call `avro_codegen::compile(["schemas"])?`"#,
             ],
@@ -95,6 +95,72 @@ fn adding_keeps_the_users_comments_and_line_ends() {
     let added =
         r#"fuel-value = { type = "io.confluent.connect.avro.ConnectDefault", role = "consumer" }"#;
     assert_eq!(shop.read("avro.toml").unwrap(), format!("{own}{added}\r\n"));
+}
+
+#[test]
+fn adding_keeps_comments_in_their_places() {
+    let (double, shop) = (fleet(), empty());
+    shop.write("ours/order.avsc", &order(&[AMOUNT]));
+    shop.write("avro.toml", "schemas = 'ours/order.avsc' # Only one.\n# More to come.\n");
+    shop.online(&double.url, "add fuel-value").expect(0, &[]);
+    let start = "schemas = [\"ours/order.avsc\", \"schemas\"] # Only one.\n# More to come.\n\n[subjects]\nfuel";
+    assert!(shop.read("avro.toml").unwrap().starts_with(start), "{:?}", shop.read("avro.toml"));
+}
+
+#[test]
+fn an_added_subject_never_changes_or_shares_the_users_own_types() {
+    let (double, shop) = (Double::start(Product::Confluent), Shop::new(", new = true"));
+    let own = shop.read("schemas/order.avsc");
+    double.add("a-value", &order(&[AMOUNT]));
+    shop.online(&double.url, "add a-value").expect(0, &["as a_value::Order"]);
+    double.add("a-value", &order(&[AMOUNT, NOTE]));
+    shop.online(&double.url, "pull --force a-value").expect(0, &["Wrote schemas/a-value.avsc"]);
+    assert_eq!(shop.read("schemas/order.avsc"), own);
+    shop.order(&[NOTE]).run("check").expect(0, &["a-value"]);
+}
+
+#[test]
+fn subjects_share_a_type_until_it_differs() {
+    let (double, shop) = (Double::start(Product::Confluent), empty());
+    ["a-value", "b-value"].iter().for_each(|subject| _ = double.add(subject, &order(&[AMOUNT])));
+    for (table, source) in [("c", "lsn"), ("d", "xmin"), ("e", "xmin"), ("f", "xmin")] {
+        double.add(&format!("{table}-value"), &envelope(table, &[source]));
+    }
+    shop.online(&double.url, "add a-value b-value c-value d-value e-value")
+        .expect(0, &["b-value as shop::Order"]);
+    shop.online(&double.url, "add f-value").expect(0, &[]);
+    assert_eq!(shop.run("generate schemas").output.matches("pub struct Source ").count(), 2);
+
+    double.add("b-value", &order(&[AMOUNT, NOTE]));
+    double.add("e-value", &envelope("e", &["xmin", "ts_us"]));
+    shop.online(&double.url, "pull --force b-value e-value").expect(0, &["Wrote avro.toml"]);
+    assert!(
+        shop.read("avro.toml").unwrap().contains(r#"b-value = { type = "b_value.Order", role"#)
+    );
+    assert_eq!(shop.run("generate schemas").output.matches("pub struct Source ").count(), 3);
+    shop.run("check").expect(0, &[]);
+}
+
+#[test]
+fn a_proto_file_that_is_also_imported_is_saved_once_and_a_clash_saves_nothing() {
+    let (double, shop) = (Double::start(Product::Confluent), empty());
+    let proto = |subject: &str, text: &str, references: Value| {
+        let text = format!("syntax = \"proto3\"; package x; {text}");
+        double.add_request(
+            subject,
+            &json!({"schemaType": "PROTOBUF", "schema": text, "references": references}),
+        )
+    };
+    proto("money", "message Money { int64 cents = 1; }", json!([]));
+    let import = json!([{"name": "shop/money.proto", "subject": "money", "version": 1}]);
+    proto("sale-value", "import \"shop/money.proto\"; message Sale { Money total = 1; }", import);
+    shop.online(&double.url, "add *").expect(0, &["Added money in shop/money.proto"]);
+    shop.run("generate schemas").expect(0, &["pub struct Sale"]);
+
+    let before = files(&shop);
+    proto("other-value", "message Sale { string id = 1; }", json!([]));
+    shop.online(&double.url, "add other-value").expect(2, &["do not compile together", "x.Sale"]);
+    assert_eq!(files(&shop), before);
 }
 
 #[test]

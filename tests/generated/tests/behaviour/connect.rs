@@ -147,6 +147,18 @@ fn another_version_is_converted_exactly() {
 }
 
 #[test]
+fn an_infinite_timestamp_stays_infinite_when_its_column_gets_a_finer_unit() {
+    let writer =
+        Schema::parse(r#"{"type": "long", "connect.name": "io.debezium.time.Timestamp"}"#).unwrap();
+    let resolver = Resolver::<avro_wire::LocalTimestampMicros>::new(&writer).unwrap();
+    let read = |millis: i64| resolver.decode(&longs(&[millis])).map(|micros| micros.0).ok();
+    assert_eq!(
+        [9223372036825200000, -9223372036832400000, 1 << 62].map(read),
+        [Some(i64::MAX), Some(i64::MIN), None]
+    );
+}
+
+#[test]
 fn a_column_that_has_grown_wider_is_a_finding_and_is_not_cut() {
     let writer = Schema::parse(&FILE.replace(r#", "connect.type": "int16""#, "")).unwrap();
     let resolver = Resolver::<Columns>::new(&writer).unwrap();

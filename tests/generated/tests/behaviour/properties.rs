@@ -110,10 +110,11 @@ fn without_findings_every_value_resolves() {
                 }
                 let is_excused = |error: &Error| match (worst, error.kind()) {
                     (Class::Unreadable, ErrorKind::Unresolvable) => true,
-                    // A converted time can overflow, and plain bytes may be no decimal or UUID.
+                    // A converted time can overflow, plain bytes may be no decimal or UUID, and a plain
+                    // int may be no scale.
                     (
                         Class::Unreadable | Class::MeaningChanged,
-                        ErrorKind::OutOfRange | ErrorKind::Malformed,
+                        ErrorKind::OutOfRange | ErrorKind::Malformed | ErrorKind::Limit,
                     ) => true,
                     _ => error.to_string().contains("not UTF-8"),
                 };
