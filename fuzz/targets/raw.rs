@@ -35,6 +35,7 @@ libfuzzer_sys::fuzz_target!(|input: (u8, u8, &[u8])| {
             .for_each(|(chunk, kept)| raw::append_prefix(out, chunk, kept))),
         expected
     );
+    assert_eq!(after(&|out| bytes.iter().for_each(|byte| raw::push_with(out, || *byte))), expected);
     assert_eq!(after(&|out| raw::overwrite(out, &bytes)), *bytes);
     if let Some(text) = text {
         let mut out = "é".repeat(room);
