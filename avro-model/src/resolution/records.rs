@@ -38,9 +38,9 @@ impl<'w, 'r> Planner<'w, 'r> {
         if reader.is_decimal_record() && !writer.is_decimal_record() {
             let message =
                 "the reader's record is a decimal, but nothing says that the writer's is".into();
-            let remedy = "keep the type, and add a new field with a default for the new one";
+            let remedy = "make sure that both sides mean the same by it";
             self.report(
-                Difference::new(Class::MeaningChanged, Rule::LogicalTypeAdded, message, remedy),
+                Difference::new(Class::Warning, Rule::LogicalTypeAdded, message, remedy),
                 whole,
             );
         }

@@ -1,7 +1,7 @@
 //! Seeded properties of every generated type.
 
 use avro_wire::prelude::*;
-use avro_wire::{Class, Error, ErrorKind, Level, Resolver};
+use avro_wire::{Class, Error, ErrorKind, Finding, Level, Resolver};
 use fastrand::Rng;
 
 use crate::random;
@@ -92,8 +92,12 @@ fn without_findings_every_value_resolves() {
         for _ in 0..150 {
             let Some(writer) = crate::versions::version(T::schema(), rng) else { continue };
             let findings = Level::Backward.check(T::schema(), [(1, &writer)]);
-            let worst =
-                findings.iter().map(|finding| finding.class).min().unwrap_or(Class::Warning);
+            // A record that is not marked as a decimal has random fields here, which are no number.
+            let class = |finding: &Finding| match finding.message.contains("record is a decimal") {
+                true => Class::MeaningChanged,
+                false => finding.class,
+            };
+            let worst = findings.iter().map(class).min().unwrap_or(Class::Warning);
             let resolver = match Resolver::<T>::new(&writer) {
                 Ok(resolver) => resolver,
                 Err(_) if worst == Class::Unreadable => continue,
