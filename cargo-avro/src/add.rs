@@ -10,7 +10,7 @@ use avro_model::{SchemaSet, Source};
 use avro_registry::{Format, Lock, Registry};
 use toml_edit::{DocumentMut, InlineTable, Item, Table};
 
-use crate::arguments::{Add, connect};
+use crate::arguments::Add;
 use crate::failure::{Result, failure};
 use crate::output::Output;
 use crate::pull::{next_lock, no_such_subject, without_type};
@@ -40,7 +40,7 @@ pub fn add(request: &Add, output: &mut Output) -> Result<Report> {
         SchemaSet::load(old.schema_paths(), &limits)?;
     }
 
-    let registry = connect(request.registry.clone().flatten().as_deref())?;
+    let registry = request.registry.connect()?;
     let wanted = Vec::from_iter(matching(&registry, &request.patterns)?);
     let live = fetch(&registry, std::slice::from_ref(&old), &wanted, output)?;
     if let Some(subject) = wanted.iter().find(|subject| live.versions(subject).is_empty()) {

@@ -68,9 +68,8 @@ pub enum Command {
     Subjects {
         /// Names, in which `*` stands for any text and `?` for one character. By default, all.
         patterns: Vec<String>,
-        /// The registry, in place of SCHEMA_REGISTRY_URL.
-        #[arg(long, value_name = "URL")]
-        registry: Option<Option<String>>,
+        #[command(flatten)]
+        registry: RegistryChoice,
     },
     /// Record the current schemas in avro.lock, for teams without a registry.
     Snapshot {
@@ -134,9 +133,8 @@ pub struct Pull {
     /// Replace files that hold another schema, and snapshots that the registry lacks.
     #[arg(long)]
     pub force: bool,
-    /// The registry, in place of SCHEMA_REGISTRY_URL.
-    #[arg(long, value_name = "URL")]
-    pub registry: Option<Option<String>>,
+    #[command(flatten)]
+    pub registry: RegistryChoice,
     #[command(flatten)]
     pub scope: Scope,
 }
@@ -150,9 +148,8 @@ pub struct Add {
     /// Replace a file that is in the way of a subject's.
     #[arg(long)]
     pub force: bool,
-    /// The registry, in place of SCHEMA_REGISTRY_URL.
-    #[arg(long, value_name = "URL")]
-    pub registry: Option<Option<String>>,
+    #[command(flatten)]
+    pub registry: RegistryChoice,
     #[command(flatten)]
     pub scope: Scope,
 }
@@ -165,9 +162,8 @@ pub struct Register {
     /// Also set each subject's level: to this one, or else to the one in avro.toml.
     #[arg(long, value_name = "LEVEL")]
     pub set_level: Option<Option<Level>>,
-    /// The registry, in place of SCHEMA_REGISTRY_URL.
-    #[arg(long, value_name = "URL")]
-    pub registry: Option<Option<String>>,
+    #[command(flatten)]
+    pub registry: RegistryChoice,
     #[command(flatten)]
     pub scope: Scope,
 }
@@ -214,9 +210,8 @@ pub struct SchemaChoice {
     /// The schema's id. Without `--schema`, the registry is asked for it.
     #[arg(long, value_parser = clap::value_parser!(u32).range(..=i64::from(i32::MAX)))]
     pub id: Option<u32>,
-    /// The registry, in place of SCHEMA_REGISTRY_URL.
-    #[arg(long, value_name = "URL")]
-    pub registry: Option<Option<String>>,
+    #[command(flatten)]
+    pub registry: RegistryChoice,
     #[command(flatten)]
     pub limits: TextLimits,
 }
@@ -273,6 +268,19 @@ pub struct Encode {
     /// Text to put after each message, for a producer to split at.
     #[arg(long, default_value = "", conflicts_with = "codec")]
     pub delimiter: String,
+}
+
+#[derive(Args)]
+pub struct RegistryChoice {
+    /// The registry, in place of SCHEMA_REGISTRY_URL.
+    #[arg(id = "registry", long, value_name = "URL")]
+    pub url: Option<Option<String>>,
+}
+
+impl RegistryChoice {
+    pub fn connect(&self) -> Result<BlockingClient> {
+        connect(self.url.as_ref().and_then(Option::as_deref))
+    }
 }
 
 /// A client for `url` or else the variable's, with the other settings from the variables.

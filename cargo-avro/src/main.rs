@@ -81,8 +81,7 @@ fn run(command: Command, output: &mut Output) -> Result<Report> {
         Command::Pull(request) => pull::pull(&request, output),
         Command::Add(request) => add::add(&request, output),
         Command::Subjects { patterns, registry } => {
-            subjects::list(&patterns, registry.flatten().as_deref(), output)
-                .map(|()| Report::default())
+            subjects::list(&patterns, &registry.connect()?, output).map(|()| Report::default())
         }
         Command::Snapshot { scope } => check::snapshot(&scope, output),
         Command::Register(request) => register::register(&request, output),

@@ -5,7 +5,7 @@ use avro_model::__private::{guess, schema_files};
 use avro_model::{SchemaLimits, SchemaSet};
 use avro_registry::{BlockingClient, Error, Lock, Origin, Registry};
 
-use crate::arguments::{Pull, connect};
+use crate::arguments::Pull;
 use crate::failure::{Result, failure};
 use crate::output::Output;
 use crate::recall::{Recalled, Surroundings};
@@ -15,7 +15,7 @@ use crate::workspace::{fetch, save_lock};
 pub fn pull(request: &Pull, output: &mut Output) -> Result<Report> {
     let (scope, is_named) = (&request.scope, !request.subjects.is_empty());
     let mut contracts = if is_named { scope.any_contracts()? } else { scope.contracts()? };
-    let registry = connect(request.registry.clone().flatten().as_deref())?;
+    let registry = request.registry.connect()?;
     let live = fetch(&registry, &contracts, &request.subjects, output)?;
     let (around, mut locks) = (Surroundings::of(&request.scope)?, Vec::new());
     for contract in &contracts {

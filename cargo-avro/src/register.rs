@@ -10,7 +10,7 @@ use avro_registry::{
     BlockingClient, ErrorKind, Level, Lock, RawSchema, Reference, Registry, SubjectSchema, Version,
 };
 
-use crate::arguments::{Register, connect};
+use crate::arguments::Register;
 use crate::check::require_work;
 use crate::failure::Result;
 use crate::output::Output;
@@ -32,7 +32,7 @@ pub fn register(request: &Register, output: &mut Output) -> Result<Report> {
         let subjects = contracts.iter_mut().flat_map(|contract| &mut contract.subjects);
         subjects.for_each(|subject| subject.level = Some(level));
     }
-    let registry = connect(request.registry.clone().flatten().as_deref())?;
+    let registry = request.registry.connect()?;
     let live = fetch(&registry, &contracts, &[], output)?;
     let around = Surroundings::of(&request.scope)?;
     let mut plan = Vec::new();

@@ -7,7 +7,6 @@ use avro_registry::{BlockingClient, Registry};
 use serde_json::json;
 use wildmatch::WildMatch;
 
-use crate::arguments::connect;
 use crate::failure::Result;
 use crate::output::Output;
 use crate::pull::no_such_subject;
@@ -26,11 +25,10 @@ pub fn matching(registry: &BlockingClient, patterns: &[String]) -> Result<BTreeS
     Ok(found)
 }
 
-pub fn list(patterns: &[String], url: Option<&str>, output: &mut Output) -> Result<()> {
-    let registry = connect(url)?;
+pub fn list(patterns: &[String], registry: &BlockingClient, output: &mut Output) -> Result<()> {
     let names = match patterns {
         [] => registry.subjects()?.into_iter().collect(),
-        _ => matching(&registry, patterns)?,
+        _ => matching(registry, patterns)?,
     };
     output.progress("Fetching", &format!("{} subjects", names.len()));
     let live = registry.fetch(&Vec::from_iter(names.iter().map(String::as_str)))?;

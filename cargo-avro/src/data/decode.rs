@@ -61,7 +61,7 @@ fn implied_framing(data: &Data, named: Option<&Named>, input: &mut Stream) -> Re
         Some(named) if input.starts_with(&single_object::prefix(&named.schema))? => {
             Framing::SingleObject
         }
-        Some(Named { id: None, .. }) if data.schema.registry.is_none() => {
+        Some(Named { id: None, .. }) if data.schema.registry.url.is_none() => {
             for (start, framing) in
                 OTHER_FRAMINGS.into_iter().chain([(&[0, 0][..], "Confluent's framing")])
             {
@@ -236,10 +236,10 @@ impl Messages<'_> {
         }
         match own {
             Some(_) if named.is_some_and(|named| named != id) => Err(wrong_schema(&id.to_string())),
-            Some(own) if data.schema.registry.is_none() && self.writers.is_empty() => {
+            Some(own) if data.schema.registry.url.is_none() && self.writers.is_empty() => {
                 Ok(own.clone())
             }
-            Some(_) if data.schema.registry.is_none() => Err(failure(
+            Some(_) if data.schema.registry.url.is_none() => Err(failure(
                 "wrong-schema",
                 format!("a message has the {id}, so not all have the same schema as the first"),
                 "pass `--registry`, to look the ids up",

@@ -20,7 +20,7 @@ pub fn encode(request: &Encode) -> crate::failure::Result<()> {
     match (registered, id) {
         (Some(registered), _) => data.require_no_rule(&registered, Access::Write)?,
         (None, Some(id))
-            if data.schema.registry.is_some()
+            if data.schema.registry.url.is_some()
                 && data.registered(&data.schema.connect()?, SchemaId::Id(id), Access::Write)?
                     != schema =>
         {

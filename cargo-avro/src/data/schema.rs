@@ -8,7 +8,7 @@ use avro_model::{Schema, SchemaSet};
 use avro_registry::{BlockingClient, RawSchema, Registry};
 use avro_wire::confluent::SchemaId;
 
-use crate::arguments::{Data, SchemaChoice, connect};
+use crate::arguments::{Data, SchemaChoice};
 use crate::failure::{Result, failure};
 
 /// The schema that the arguments name.
@@ -21,7 +21,7 @@ pub(super) struct Named {
 
 impl SchemaChoice {
     pub(super) fn connect(&self) -> Result<BlockingClient> {
-        connect(self.registry.clone().flatten().as_deref())
+        self.registry.connect()
     }
 
     pub(super) fn load(&self) -> Result<Option<Named>> {
@@ -61,7 +61,7 @@ impl SchemaChoice {
 impl Data {
     /// `--registry` takes an optional URL, and so also takes a file that follows it.
     pub fn settle_registry(&mut self) -> Result<()> {
-        let Some(value) = &mut self.schema.registry else { return Ok(()) };
+        let Some(value) = &mut self.schema.registry.url else { return Ok(()) };
         let is_input = |value: &mut String| {
             self.input == Path::new("-") && (value == "-" || Path::new(value).exists())
         };
