@@ -67,6 +67,12 @@ pub(crate) fn mark_decimal_records(graph: &mut Graph) {
 }
 
 impl Node {
+    /// The logical type that its Rust type follows. A raw one ignores what only Connect states.
+    #[doc(hidden)]
+    pub fn logical_for_rust(&self, is_raw: bool) -> Option<Logical> {
+        self.logical.filter(|_| !(is_raw && self.is_connect_type))
+    }
+
     /// Whether it is Debezium's record of a scale and an unscaled value.
     #[doc(hidden)]
     pub fn is_decimal_record(&self) -> bool {

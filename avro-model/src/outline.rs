@@ -262,7 +262,7 @@ impl<'g> Outlines<'g> {
             }
             (kind, _) => Outline::primitive(kind.type_name()),
         };
-        match node.logical.filter(|_| !(is_raw && node.is_connect_type)) {
+        match node.logical_for_rust(is_raw) {
             Some(Logical::Decimal { precision, scale }) => structure.decimal(precision, scale),
             Some(logical) => structure.logical(logical.name()),
             None => structure,

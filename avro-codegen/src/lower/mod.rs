@@ -219,7 +219,7 @@ impl Lowering<'_> {
 }
 
 fn short_name(node: &Node, is_raw: bool) -> &str {
-    let logical = node.logical.filter(|_| !(is_raw && node.is_connect_type));
+    let logical = node.logical_for_rust(is_raw);
     node.name()
         .map_or_else(|| logical.map_or(node.kind.type_name(), Logical::name), |name| name.simple())
 }

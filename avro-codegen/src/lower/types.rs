@@ -57,7 +57,7 @@ impl Lowering<'_> {
             (self.options, node.property("logicalType").and_then(Json::as_str));
         let chosen = logical.and_then(|name| custom(options.logical_types.exact(name)?));
         let is_raw = self.is_raw(path);
-        let logical = node.logical.filter(|_| !(is_raw && node.is_connect_type));
+        let logical = node.logical_for_rust(is_raw);
         if let Some(chosen) = chosen.or_else(|| time(options.time_library, logical?)) {
             return chosen;
         }

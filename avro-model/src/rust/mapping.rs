@@ -30,7 +30,7 @@ impl Scalar {
 
     /// As [`Scalar::of`], without what only Kafka Connect's attributes say.
     pub fn raw(node: &Node) -> Option<Self> {
-        Self::with(node.logical.filter(|_| !node.is_connect_type), &node.kind)
+        Self::with(node.logical_for_rust(true), &node.kind)
     }
 
     fn with(logical: Option<Logical>, kind: &Kind) -> Option<Self> {
